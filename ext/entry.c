@@ -1,0 +1,30 @@
+/* The extension's entry point: checks the host's version and registers everything. */
+#include "base.h"
+#include "hbloom.h"
+
+SQLITE_EXTENSION_INIT1
+
+#define OLDEST_SQLITE "3.40.1"
+#define OLDEST_SQLITE_NUMBER 3040001
+
+static void version_function(sqlite3_context *context, int argc, sqlite3_value **argv) {
+  (void)argc;
+  (void)argv;
+  sqlite3_result_text(context, HBLOOM_VERSION, -1, SQLITE_STATIC);
+}
+
+static int register_version(sqlite3 *db) {
+  return sqlite3_create_function(db, "hbloom_version", 0,
+                                 SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS, NULL,
+                                 version_function, NULL, NULL);
+}
+
+int sqlite3_hbloom_init(sqlite3 *db, char **error, const sqlite3_api_routines *api) {
+  SQLITE_EXTENSION_INIT2(api);
+  if (sqlite3_libversion_number() < OLDEST_SQLITE_NUMBER) {
+    return hb_fail(error, SQLITE_ERROR, "hbloom needs SQLite %s or later, and this is %s",
+                   OLDEST_SQLITE, sqlite3_libversion());
+  }
+  HB_TRY(register_version(db));
+  return SQLITE_OK;
+}
