@@ -59,3 +59,4 @@ check_LTLIBRARIES =
 EXTRA_PROGRAMS =
 EXTRA_LTLIBRARIES =
 
+include test/support/local.am
