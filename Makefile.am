@@ -60,3 +60,4 @@ EXTRA_PROGRAMS =
 EXTRA_LTLIBRARIES =
 
 include test/support/local.am
+include test/bench/local.am

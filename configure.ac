@@ -16,6 +16,10 @@ PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.40.1])
 PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8.0])
 PKG_CHECK_MODULES([CODECS], [libzstd liblz4 zlib snappy])
 
+# Only the benchmark uses RocksDB.
+PKG_CHECK_MODULES([ROCKSDB], [rocksdb], [have_rocksdb=yes], [have_rocksdb=no])
+AM_CONDITIONAL([HAVE_ROCKSDB], [test "$have_rocksdb" = yes])
+
 AC_ARG_ENABLE([lto],
   [AS_HELP_STRING([--disable-lto], [build the module without link-time optimisation])])
 AS_IF([test "$enable_lto" != no], [
