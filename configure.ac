@@ -14,7 +14,7 @@ LT_INIT([disable-static])
 # The loadable module calls the SQLite that loads it, so it takes only SQLite's headers.
 PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.40.1])
 PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8.0])
-PKG_CHECK_MODULES([CODECS], [libzstd liblz4 zlib snappy])
+PKG_CHECK_MODULES([CODECS], [libzstd liblz4 libdeflate snappy])
 
 # Only the benchmark uses RocksDB.
 PKG_CHECK_MODULES([ROCKSDB], [rocksdb], [have_rocksdb=yes], [have_rocksdb=no])

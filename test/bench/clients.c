@@ -13,6 +13,9 @@ static char *prepare_tsv(engine *store, dataset *data) {
   engine_open(store);
   if (store->kind == ENGINE_HBLOOM) {
     sql_execute(store, "CREATE VIRTUAL TABLE triples USING hbloom_view(t, cells)");
+  } else {
+    /* The shell wants a field for every column. */
+    sql_execute(store, "ALTER TABLE t DROP COLUMN ts");
   }
   engine_close(store);
   char *path = text("%s/cells.tsv", store->directory);

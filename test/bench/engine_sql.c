@@ -26,7 +26,8 @@ static void execute(const engine *store, sqlite3 *db, const char *sql) {
 static connection *connection_for(engine *store, bool second) {
   connection *link = (connection *)store->state + second;
   if (link->db) return link;
-  int rc = sqlite3_open(store->database, &link->db);
+  int rc = sqlite3_open_v2(store->database, &link->db,
+                           SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL);
   check(store, link->db, rc);
   if (store->kind == ENGINE_HBLOOM) {
     char *error = NULL;

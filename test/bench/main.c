@@ -41,9 +41,17 @@ bench_settings settings = {.table_options = "",
                            .rounds = 5,
                            .share_btree = true};
 
+static const struct {
+  const char *name;
+  void (*run)(void);
+} sections[] = {{"main", section_main},
+                {"growth", section_growth},
+                {"filters", section_filters},
+                {"wide", section_wide}};
+
 static void print_usage(void) {
   fputs(usage, stdout);
-  for (const operation *op = operations; op->name; op++)
+  for (const operation *op = operations; op < operations + operation_count; op++)
     printf("  %-16s  %s\n", op->name, op->label);
 }
 
@@ -100,6 +108,8 @@ static void parse_arguments(int argc, char **argv) {
 
 int main(int argc, char **argv) {
   parse_arguments(argc, argv);
+  CHECK_NAMES(settings.sections, sections);
+  check_names(settings.operations, operations, operation_count, sizeof(operation));
   setvbuf(stdout, NULL, _IOLBF, 0);
   make_directory(settings.directory);
   printf("SQLite %s, %ld cores; %zu rounds of %zu lookups.\n", sqlite3_libversion(),
@@ -107,10 +117,9 @@ int main(int argc, char **argv) {
 #ifndef HAVE_ROCKSDB
   printf("Built without RocksDB; `./quickstart bench` installs it.\n");
 #endif
-  if (listed(settings.sections, "main")) section_main();
-  if (listed(settings.sections, "growth")) section_growth();
-  if (listed(settings.sections, "filters")) section_filters();
-  if (listed(settings.sections, "wide")) section_wide();
+  for (size_t i = 0; i < COUNT(sections); i++) {
+    if (listed(settings.sections, sections[i].name)) sections[i].run();
+  }
   rmdir(settings.directory);
   return 0;
 }

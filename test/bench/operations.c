@@ -1,5 +1,7 @@
 #include "operations.h"
 
+#include <assert.h>
+
 enum { RANGE_ROWS = 10 };
 enum { WITH_ROW = 1, WITH_QUALIFIER = 2, WITH_KEYS = WITH_ROW | WITH_QUALIFIER };
 
@@ -88,13 +90,15 @@ static void add_row(batch *work, dataset *data) {
 
 /* One column of 500 distinct rows. A table with fewer rows has each named more than once. */
 static void add_list(batch *work, dataset *data) {
+  size_t rows = data->rows;
+  assert(rows > 0);
   request *asked = batch_add(work, GET_MANY);
-  size_t start = dataset_draw(data, data->rows), column = dataset_draw(data, data->shape.columns);
+  size_t start = dataset_draw(data, rows), column = dataset_draw(data, data->shape.columns);
   for (size_t i = 0; i < KEYS_PER_LIST; i++) {
     /* Scattered twice, so that the rows of a list were not loaded together. */
-    size_t row = scatter(scatter((start + i) % data->rows, data->rows), data->rows);
+    size_t row = scatter(scatter((start + i) % rows, rows), rows);
     batch_bind(work, dataset_row(data, row, false));
-    if (i >= data->rows) continue;
+    if (i >= rows) continue;
     if (data->shape.layout == LAYOUT_VIEW) {
       expect_view_row(asked, data, row);
     } else {
@@ -102,7 +106,7 @@ static void add_list(batch *work, dataset *data) {
     }
   }
   if (data->shape.layout != LAYOUT_VIEW) batch_bind(work, dataset_qualifier(data, column, false));
-  work->units += MIN(KEYS_PER_LIST, data->rows);
+  work->units += MIN(KEYS_PER_LIST, rows);
 }
 
 static void add_latest(batch *work, dataset *data) {
@@ -224,11 +228,11 @@ const operation operations[] = {
      .autocommit = true},
     {"alternate-two", "write then read on a second connection", add_alternation_on_two, 50,
      .writes = true, .autocommit = true},
-    {0},
 };
+const size_t operation_count = COUNT(operations);
 
 const operation *operation_named(const char *name) {
-  for (const operation *op = operations; op->name; op++) {
+  for (const operation *op = operations; op < operations + operation_count; op++) {
     if (strcmp(op->name, name) == 0) return op;
   }
   die("no operation is named %s", name);
@@ -245,6 +249,7 @@ void operation_build(const operation *op, batch *work, dataset *data, size_t rea
 /* Versions arrive oldest first, and a view is written a whole row at a time. */
 static size_t cell_loaded_at(const dataset *data, size_t position) {
   size_t columns = data->shape.columns;
+  assert(data->rows > 0 && columns > 0);
   if (data->shape.sorted) return position;
   switch (data->shape.layout) {
   case LAYOUT_VERSIONS:

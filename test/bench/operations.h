@@ -13,8 +13,8 @@ typedef struct {
   bool writes, autocommit;
 } operation;
 
-/* Ends with a NULL name. */
 extern const operation operations[];
+extern const size_t operation_count;
 
 const operation *operation_named(const char *name);
 

@@ -59,7 +59,7 @@ void section_filters(void) {
   print_heading("%zu cells in %d overlapping flushes", data->cells, SEGMENTS);
   print_columns((const char *[]){"", "NONE", "ROW", "ROWCOL"}, TYPES + 1, 1);
   print_row("segments", figures, TYPES);
-  for (const operation *op = operations; op->name; op++) {
+  for (const operation *op = operations; op < operations + operation_count; op++) {
     if (!listed("hit,miss,column-miss,row", op->name)) continue;
     if (!listed(settings.operations, op->name)) continue;
     time_operation(op, stores, TYPES, data, figures);

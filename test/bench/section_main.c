@@ -60,7 +60,6 @@ static void load_all(results *all, dataset *data) {
     all->figures[DISK][column] = stores_data ? loaded.disk_bytes_per_cell : NAN;
     all->figures[HEAP][column] = stores_data ? loaded.heap_mb : NAN;
   }
-  if (!all->count) die("--engines names no engine of this build");
   all->labels[LOAD] = "scattered load, per cell";
   all->labels[SLOWEST] = "slowest transaction of the load, ms";
   all->labels[DISK] = "disk, bytes per cell";
@@ -107,6 +106,7 @@ static void draw(const results *all, size_t cells) {
 }
 
 void section_main(void) {
+  CHECK_NAMES(settings.engines, all_engines);
   dataset *data = dataset_new((data_shape){0}, settings.cells);
   results all = {0};
   load_all(&all, data);

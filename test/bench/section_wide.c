@@ -35,7 +35,7 @@ static void load_pair(const wide_case *self, engine *pair, dataset *data) {
 }
 
 static void time_operations(const wide_case *self, engine *pair, dataset *data) {
-  for (const operation *op = operations; op->name; op++) {
+  for (const operation *op = operations; op < operations + operation_count; op++) {
     if (!listed(self->operations, op->name) || !listed(settings.operations, op->name)) continue;
     double ns[PAIR];
     time_operation(op, pair, PAIR, data, ns);
@@ -137,6 +137,7 @@ static void run_case(const wide_case *self) {
 }
 
 void section_wide(void) {
+  CHECK_NAMES(settings.cases, cases);
   print_heading("Other workloads at up to %zu cells, in nanoseconds", settings.wide_cells);
   print_columns((const char *[]){"case", "operation", "cached", "hbloom", "times faster"}, 5, 2);
   for (size_t i = 0; i < COUNT(cases); i++) {

@@ -81,13 +81,15 @@ char *schema_sql(const engine *store) {
     sqlite3_str_appendall(sql, "CREATE VIRTUAL TABLE t USING floor;");
   } else if (store->kind == ENGINE_HBLOOM) {
     sqlite3_str_appendf(sql, "CREATE VIRTUAL TABLE t USING hbloom(%s);", store->options);
-  } else if (layout != LAYOUT_VIEW) {
-    bool versioned = layout == LAYOUT_VERSIONS;
+  } else if (layout == LAYOUT_VERSIONS) {
+    sqlite3_str_appendall(sql, "CREATE TABLE t(row TEXT, qualifier TEXT, ts INTEGER, value,"
+                               " PRIMARY KEY (row, qualifier, ts DESC)) WITHOUT ROWID;");
+  } else if (layout == LAYOUT_CELLS) {
+    /* Like hbloom it keeps a timestamp with each cell, but is spared reading a clock. */
     sqlite3_str_appendf(sql,
-                        "CREATE TABLE t(row %s, qualifier TEXT, %svalue,"
-                        " PRIMARY KEY (row, qualifier%s)) WITHOUT ROWID;",
-                        store->shape.keys == KEYS_INTEGER ? "INTEGER" : "TEXT",
-                        versioned ? "ts INTEGER, " : "", versioned ? ", ts DESC" : "");
+                        "CREATE TABLE t(row %s, qualifier TEXT, value, ts DEFAULT 1700000000000,"
+                        " PRIMARY KEY (row, qualifier)) WITHOUT ROWID;",
+                        store->shape.keys == KEYS_INTEGER ? "INTEGER" : "TEXT");
   }
   if (layout == LAYOUT_VIEW) {
     /* Rows this large suit a rowid table better than a WITHOUT ROWID one. */

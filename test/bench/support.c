@@ -48,6 +48,18 @@ bool listed(const char *list, const char *name) {
   return false;
 }
 
+void check_names(const char *list, const void *table, size_t count, size_t entry_size) {
+  if (!list) return;
+  char *copy = text("%s", list);
+  for (char *rest = copy, *name; (name = strsep(&rest, ","));) {
+    bool known = false;
+    for (size_t i = 0; i < count; i++)
+      known |= strcmp(name, *(const char *const *)((const char *)table + i * entry_size)) == 0;
+    if (!known) die("'%s' is not a choice in this build; try --help", name);
+  }
+  free(copy);
+}
+
 double now_ns(void) {
   struct timespec time;
   clock_gettime(CLOCK_MONOTONIC, &time);

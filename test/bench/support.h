@@ -20,6 +20,11 @@ __attribute__((format(printf, 1, 2))) char *text(const char *format, ...);
 /* Whether a comma-separated list holds `name`. NULL holds every name. */
 bool listed(const char *list, const char *name);
 
+/* Ends the run if the list has a name that no entry of `table` has. Each entry starts with its
+ * name. */
+#define CHECK_NAMES(list, table) check_names(list, table, COUNT(table), sizeof((table)[0]))
+void check_names(const char *list, const void *table, size_t count, size_t entry_size);
+
 double now_ns(void);
 double median(double *samples, size_t count);
 
