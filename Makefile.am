@@ -50,7 +50,12 @@ refresh_loader_cache = \
 check-local: $(check_PROGRAMS) $(check_LTLIBRARIES)
 	HBLOOM_BUILD=$(abs_builddir) $(TCLSH) $(srcdir)/test/run.tcl $(TESTFLAGS)
 
-EXTRA_DIST = $(srcdir)/src/*.h $(srcdir)/ext/*.h
+.PHONY: demo
+demo: hbloom.so
+	$(srcdir)/doc/examples/unihan.sh
+
+EXTRA_DIST = quickstart .ci .clang-format .clang-tidy doc test/packages \
+  $(srcdir)/src/*.h $(srcdir)/ext/*.h $(srcdir)/test/*.tcl
 CLEANFILES = hbloom.so libhbloom.a
 
 # The fragments below add to these with +=.
@@ -59,5 +64,6 @@ check_LTLIBRARIES =
 EXTRA_PROGRAMS =
 EXTRA_LTLIBRARIES =
 
+include ext/packages.am
 include test/support/local.am
 include test/bench/local.am
