@@ -2,6 +2,7 @@
 # The stage of .ci/run that cross-compiles for aarch64 and tests under qemu-user.
 
 aarch64_suites=(bloom)
+sysroot=$tools/aarch64
 
 # make_sysroot FOLDER PACKAGE...: unpacks Debian's arm64 packages, leaving the system's apt alone.
 make_sysroot() {
@@ -13,14 +14,15 @@ make_sysroot() {
     -o "APT::Sandbox::User=$(id -un)")
   "${apt[@]}" update || true
   "${apt[@]}" install -y --download-only --no-install-recommends "${@:2}" >/dev/null
+  # The cross-compiler brings its own C library to link against.
+  rm -f "$state"/archives/libc6-dev_*.deb
   for package in "$state"/archives/*.deb; do dpkg-deb -x "$package" "$1"; done
   rm -r "$state"
 }
 
 stage_aarch64() {
   need_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
-  local sysroot=$tools/aarch64 suite storage
-  local lib=$sysroot/usr/lib/aarch64-linux-gnu
+  local lib=$sysroot/usr/lib/aarch64-linux-gnu suite storage
   once aarch64 make_sysroot "$sysroot" sqlite3 libsqlite3-dev libsqlite3-tcl tcl8.6 \
     libxxhash-dev libzstd-dev liblz4-dev libdeflate-dev libsnappy-dev
   ready
@@ -28,12 +30,11 @@ stage_aarch64() {
     --host=aarch64-linux-gnu CPPFLAGS="-I$sysroot/usr/include/aarch64-linux-gnu" \
     LDFLAGS="-L$lib -Wl,-rpath-link,$lib"
   run_make build/aarch64 check TCLSH=true
-  local arm=(qemu-aarch64 -L "$sysroot")
 
   for suite in "${aarch64_suites[@]}"; do
     HBLOOM_BUILD=$root/build/aarch64 TCL_LIBRARY=$sysroot/usr/share/tcltk/tcl8.6 \
       TCLLIBPATH=$sysroot/usr/lib/tcltk \
-      "${arm[@]}" "$sysroot/usr/bin/tclsh8.6" -encoding utf-8 "test/$suite.test"
+      qemu-aarch64 -L "$sysroot" "$sysroot/usr/bin/tclsh8.6" -encoding utf-8 "test/$suite.test"
   done
 
   # Each processor reads what the other wrote. integrity-check probes the filters for every key.
@@ -41,12 +42,18 @@ stage_aarch64() {
   mkdir "$scratch/arm"
   cp build/aarch64/hbloom.so "$scratch/arm"
   cd "$scratch" || return
-  on_x86() { sqlite3 -bail -cmd '.load ./hbloom' "$@"; }
-  on_arm() { "${arm[@]}" "$sysroot/usr/bin/sqlite3" -bail -cmd '.load arm/hbloom' "$@"; }
   for storage in files database; do
     exchange on_x86 on_arm "$storage"
     exchange on_arm on_x86 "$storage"
   done
+}
+
+on_x86() {
+  sqlite3 -bail -cmd '.load ./hbloom' "$@"
+}
+
+on_arm() {
+  qemu-aarch64 -L "$sysroot" "$sysroot/usr/bin/sqlite3" -bail -cmd '.load arm/hbloom' "$@"
 }
 
 # exchange WRITER READER STORAGE
