@@ -35,9 +35,13 @@ proc load_extension {connection path} {
     return
 }
 
-# Loads the check-only module built from test/support/NAME.c.
+# The check-only module built from test/support/NAME.c.
+proc support_path {name} {
+    file join $::build_dir test support .libs $name.so
+}
+
 proc load_support {connection name} {
-    load_extension $connection [file join $::build_dir test support .libs $name.so]
+    load_extension $connection [support_path $name]
 }
 
 # Opens the connection `name` with hbloom loaded. Further arguments go to the sqlite3 command.
@@ -101,6 +105,11 @@ proc fail {name details} {
 proc skip {name reason} {
     incr harness::skipped
     puts "SKIP $harness::suite: $name: $reason"
+}
+
+# Says where the file has got to. The runner shows the last such line if the process dies.
+proc progress {position} {
+    puts "AT $position"
 }
 
 # Skips the rest of the file.
@@ -201,7 +210,7 @@ proc sqlite_at_least {version} {
     expr {[package vcompare [sqlite3 -version] $version] >= 0}
 }
 
-fconfigure stdout -buffering line -encoding utf-8
+chan configure stdout -buffering line -encoding utf-8
 set work_dir [exec mktemp -d -t hbloom-$harness::suite.XXXXXX]
 cd $work_dir
 reset

@@ -30,9 +30,9 @@ proc summary {counts} {
 proc start {path} {
     set pipe [open [list | timeout --foreground [dict get $::settings HBLOOM_TIMEOUT] \
         [info nameofexecutable] -encoding utf-8 $path 2>@1]]
-    fconfigure $pipe -blocking 0 -encoding utf-8
+    chan configure $pipe -blocking 0 -encoding utf-8
     set ::output($pipe) ""
-    fileevent $pipe readable [list collect $pipe $path [clock milliseconds]]
+    chan event $pipe readable [list collect $pipe $path [clock milliseconds]]
     incr ::running
 }
 
@@ -41,7 +41,7 @@ proc collect {pipe path started} {
     if {![eof $pipe]} {
         return
     }
-    fconfigure $pipe -blocking 1
+    chan configure $pipe -blocking 1
     set ending [expr {[catch {close $pipe}] ? [lreplace $::errorCode 1 1] : ""}]
     report [file rootname [file tail $path]] $::output($pipe) $ending \
         [expr {[clock milliseconds] - $started}]
@@ -52,16 +52,18 @@ proc collect {pipe path started} {
 # for it (as after a sanitizer's report) counts as one more failure.
 proc report {suite output ending elapsed_ms} {
     set count_line {(?n)^(\d+) passed, (\d+) failed, (\d+) skipped\n}
+    set progress_line {(?n)^AT (.*)\n}
     set problem ""
     if {![regexp $count_line $output -> passed failed skipped]} {
         lassign [list 0 [regexp -all {(?n)^FAIL } $output] 0] passed failed skipped
-        set problem "stopped early $ending"
+        set position [lindex [regexp -all -inline $progress_line $output] end]
+        set problem "stopped early $ending $position"
     } elseif {$passed + $failed + $skipped == 0} {
         set problem "ran no case"
     } elseif {$ending ne "" && $failed == 0} {
         set problem "ended with $ending"
     }
-    puts -nonewline [regsub $count_line $output ""]
+    puts -nonewline [regsub -all $progress_line [regsub $count_line $output ""] ""]
     if {$problem ne ""} {
         puts "FAIL $suite: $problem"
         incr failed
@@ -73,7 +75,7 @@ proc report {suite output ending elapsed_ms} {
     }
 }
 
-fconfigure stdout -buffering line -encoding utf-8
+chan configure stdout -buffering line -encoding utf-8
 set paths [lmap name $argv {locate $name}]
 if {[llength $paths] == 0} {
     set paths [lsort [glob -directory $test_dir *.test]]
