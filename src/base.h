@@ -13,6 +13,7 @@ SQLITE_EXTENSION_INIT3
 #define HB_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define HB_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define HB_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define HB_INLINE static inline __attribute__((always_inline))
 #define HB_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 /* Returns the result of `call` from the enclosing function unless it is SQLITE_OK. */
@@ -28,7 +29,11 @@ typedef struct {
   size_t size;
 } hb_slice;
 
-/* Owned, growable bytes. All zeroes is an empty buffer. */
+/* Keys and blocks are followed by this many readable bytes, so that they can be loaded a word at a
+ * time and a header can be decoded before its bounds are checked. */
+#define HB_PADDING 32
+
+/* Owned, growable, padded bytes. All zeroes is an empty buffer. */
 typedef struct {
   uint8_t *data;
   size_t size;
@@ -41,6 +46,12 @@ void *hb_zalloc(size_t size);
 /* Replaces *message, which its owner releases with sqlite3_free, and returns `rc`. The format is
  * sqlite3_mprintf's. */
 int hb_fail(char **message, int rc, const char *format, ...);
+
+/* As hb_fail, for a message built in pieces; finishes `text`. */
+int hb_fail_with(char **message, int rc, sqlite3_str *text);
+
+/* Makes room for `count` items in the array *items, which holds *capacity; new room is zeroed. */
+int hb_array_reserve(void *items, size_t *capacity, size_t count, size_t item_size);
 
 int hb_buffer_grow(hb_buffer *buffer, size_t extra);
 void hb_buffer_free(hb_buffer *buffer);
