@@ -67,3 +67,4 @@ EXTRA_LTLIBRARIES =
 include ext/packages.am
 include test/support/local.am
 include test/bench/local.am
+include test/hbase/local.am

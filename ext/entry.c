@@ -1,6 +1,7 @@
 /* The extension's entry point: checks the host's version and registers everything. */
 #include "base.h"
 #include "hbloom.h"
+#include "hfile_sql.h"
 
 SQLITE_EXTENSION_INIT1
 
@@ -26,5 +27,6 @@ int sqlite3_hbloom_init(sqlite3 *db, char **error, const sqlite3_api_routines *a
                    OLDEST_SQLITE, sqlite3_libversion());
   }
   HB_TRY(register_version(db));
+  HB_TRY(hb_hfile_register(db));
   return SQLITE_OK;
 }

@@ -1,0 +1,64 @@
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Random;
+import org.apache.hadoop.hbase.client.Delete;
+import org.apache.hadoop.hbase.client.Durability;
+import org.apache.hadoop.hbase.client.Mutation;
+import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.regionserver.HRegion;
+import org.apache.hadoop.hbase.util.Bytes;
+
+/** One write, as HBase's client and as SQL would make it. */
+record Change(Kind kind, byte[] row, String family, byte[] qualifier, long ts, byte[] value) {
+  enum Kind { PUT, DELETE_VERSION, DELETE_COLUMN, DELETE_FAMILY_VERSION, DELETE_FAMILY, DELETE_ROW }
+
+  static final List<String> FAMILIES = List.of("a", "b");
+  static final int LAST_TS = 12;
+
+  /** Keys and timestamps come from small sets, so that changes often meet. */
+  static Change random(Random random, int rows) {
+    int choice = random.nextInt(24);
+    int row = random.nextInt(rows);
+    return new Change(choice < Kind.values().length ? Kind.values()[choice] : Kind.PUT,
+                      row % 3 == 0 ? new byte[] {'r', (byte)0xFF, (byte)row}
+                                   : Bytes.toBytes("r" + row),
+                      FAMILIES.get(random.nextInt(2)), Cells.qualifier(random),
+                      1 + random.nextInt(LAST_TS), Cells.bytes(random, 4));
+  }
+
+  Mutation mutation() {
+    byte[] name = Bytes.toBytes(family);
+    return switch (kind) {
+      case PUT -> new Put(row).addColumn(name, qualifier, ts, value);
+      case DELETE_VERSION -> new Delete(row).addColumn(name, qualifier, ts);
+      case DELETE_COLUMN -> new Delete(row).addColumns(name, qualifier, ts);
+      case DELETE_FAMILY_VERSION -> new Delete(row).addFamilyVersion(name, ts);
+      case DELETE_FAMILY -> new Delete(row).addFamily(name, ts);
+      case DELETE_ROW -> new Delete(row, LAST_TS);
+    };
+  }
+
+  static void apply(HRegion region, Mutation mutation) throws IOException {
+    mutation.setDurability(Durability.SKIP_WAL);
+    if (mutation instanceof Put put) {
+      region.put(put);
+    } else {
+      region.delete((Delete)mutation);
+    }
+  }
+
+  void apply(Sql sql) throws SQLException {
+    String inFamily = "DELETE FROM t WHERE row = ? AND family = ? AND ";
+    Object key = Sql.key(row);
+    Object column = Sql.key(qualifier);
+    switch (kind) {
+    case PUT -> sql.run("INSERT INTO t VALUES (?, ?, ?, ?, ?)", key, family, column, ts, value);
+    case DELETE_VERSION -> sql.run(inFamily + "qualifier = ? AND ts = ?", key, family, column, ts);
+    case DELETE_COLUMN -> sql.run(inFamily + "qualifier = ? AND ts <= ?", key, family, column, ts);
+    case DELETE_FAMILY_VERSION -> sql.run(inFamily + "ts = ?", key, family, ts);
+    case DELETE_FAMILY -> sql.run(inFamily + "ts <= ?", key, family, ts);
+    case DELETE_ROW -> sql.run("INSERT INTO t(t, row) VALUES ('delete-row', ?)", key);
+    }
+  }
+}
