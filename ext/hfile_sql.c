@@ -155,12 +155,16 @@ void hb_hfile_sql_result_blob(sqlite3_context *context, hb_slice bytes) {
                       SQLITE_TRANSIENT);
 }
 
+/* Text that comes without a terminator is reallocated by each function that reads it. */
 void hb_hfile_sql_result_key(sqlite3_context *context, hb_slice key) {
-  if (hb_hfile_sql_is_text(key)) {
-    sqlite3_result_text(context, key.size ? (const char *)key.data : "", (int)key.size,
-                        SQLITE_TRANSIENT);
-  } else {
+  uint8_t terminated[256];
+  if (!hb_hfile_sql_is_text(key)) {
     hb_hfile_sql_result_blob(context, key);
+  } else if (key.size < sizeof terminated) {
+    *hb_bytes_store(terminated, key) = 0;
+    sqlite3_result_text(context, (const char *)terminated, -1, SQLITE_TRANSIENT);
+  } else {
+    sqlite3_result_text(context, (const char *)key.data, (int)key.size, SQLITE_TRANSIENT);
   }
 }
 

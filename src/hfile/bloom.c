@@ -76,7 +76,7 @@ hb_hfile_bloom_chunk hb_hfile_bloom_plan(hb_hfile_bloom_type type, double error_
                                          size_t block_size, unsigned max_fold) {
   /* HBase keeps the rate in single precision, and shares it between ROWCOL's two probes. */
   double rate = (float)error_rate;
-  if (type == HB_HFILE_BLOOM_ROWCOL) rate = (float)(1 - sqrt(1 - (float)rate));
+  if (type == HB_HFILE_BLOOM_ROWCOL) rate = (float)(1 - sqrt((double)(1 - (float)rate)));
   rate = fmax(rate, 1e-12);
   size_t unit = (size_t)1 << max_fold;
   hb_hfile_bloom_chunk chunk = {.size = (block_size + unit - 1) / unit * unit};

@@ -38,18 +38,22 @@ static bool is_before(const hb_hfile_cursor *cursor, const hb_hfile_key *key) {
   return cursor->valid && hb_hfile_key_compare(&cursor->decoder.cell.key, key) < 0;
 }
 
-int hb_hfile_cursor_seek(hb_hfile_cursor *cursor, const hb_hfile_key *key) {
+/* Moves to a cell from which `key` can be reached by reading on, as near to it as is cheap. */
+static int approach(hb_hfile_cursor *cursor, const hb_hfile_key *key) {
   hb_hfile *file = cursor->file;
-  cursor->cells_read = 0;
-  cursor->counting = !key || !file->trailer[HB_HFILE_CELL_COUNT] ||
-                     hb_hfile_key_compare(key, &file->first_key) <= 0;
-  if (cursor->counting) return read_from(cursor, 0);
-
   uint64_t offset;
   HB_TRY(hb_hfile_index_find(file, key, &offset));
   if (offset >= file->root_block.offset) return hb_hfile_fail(file, "its index is malformed");
   if (offset > cursor->block.offset || !is_before(cursor, key)) HB_TRY(read_from(cursor, offset));
   if (is_before(cursor, key)) hb_hfile_decoder_approach(&cursor->decoder, key->row);
+  return SQLITE_OK;
+}
+
+int hb_hfile_cursor_seek(hb_hfile_cursor *cursor, const hb_hfile_key *key) {
+  cursor->cells_read = 0;
+  cursor->counting = !key;
+  if (!key) return read_from(cursor, 0);
+  HB_TRY(approach(cursor, key));
   while (is_before(cursor, key)) {
     HB_TRY(hb_hfile_cursor_next(cursor));
   }

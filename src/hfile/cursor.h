@@ -15,13 +15,14 @@ typedef struct {
   uint64_t cells_read;
 } hb_hfile_cursor;
 
-/* Moves to the first cell that does not sort before `key`, or with NULL to the file's first. */
+/* Moves to the first cell that does not sort before `key`, or with NULL to the file's first.
+ * A key may be given only if the file has cells. */
 int hb_hfile_cursor_seek(hb_hfile_cursor *cursor, const hb_hfile_key *key);
 
 /* Moves to the first cell of the next block that has one. */
 int hb_hfile_cursor_next_block(hb_hfile_cursor *cursor);
 
-static inline int hb_hfile_cursor_next(hb_hfile_cursor *cursor) {
+HB_INLINE int hb_hfile_cursor_next(hb_hfile_cursor *cursor) {
   if (HB_UNLIKELY(!cursor->decoder.input.rest.size)) return hb_hfile_cursor_next_block(cursor);
   cursor->cells_read++;
   return hb_hfile_decoder_next(&cursor->decoder);

@@ -79,7 +79,7 @@ int hb_hfile_decoder_start(hb_hfile_decoder *decoder, const hb_hfile *file,
   return SQLITE_OK;
 }
 
-static inline hb_slice read_plain(hb_decoder *input, hb_slice *value) {
+HB_INLINE hb_slice read_plain(hb_decoder *input, hb_slice *value) {
   uint64_t sizes = hb_decode_be(input, 8);
   hb_slice key = hb_decode_raw(input, sizes >> 32);
   *value = hb_decode_raw(input, sizes & UINT32_MAX);
@@ -88,8 +88,8 @@ static inline hb_slice read_plain(hb_decoder *input, hb_slice *value) {
 
 /* Resizes the key, keeping its first `shared` bytes. The rest must then come from the input, from
  * the family or from the tail, which bounds the size. SQLITE_CORRUPT if it cannot. */
-static inline int resize_key(hb_hfile_decoder *decoder, const hb_decoder *input, uint64_t size,
-                             uint64_t shared) {
+HB_INLINE int resize_key(hb_hfile_decoder *decoder, const hb_decoder *input, uint64_t size,
+                         uint64_t shared) {
   hb_buffer *key = &decoder->key;
   if (HB_UNLIKELY(shared > key->size || size < HB_HFILE_KEY_OVERHEAD || size < shared ||
                   size - shared > input->rest.size + 256 + HB_HFILE_KEY_TAIL)) {
@@ -100,13 +100,13 @@ static inline int resize_key(hb_hfile_decoder *decoder, const hb_decoder *input,
   return SQLITE_OK;
 }
 
-/* Fills positions `from` to `to` of the key from the input. */
-static inline void copy_to_key(hb_hfile_decoder *decoder, hb_decoder *input, size_t from,
-                               size_t to) {
-  hb_bytes_store(decoder->key.data + from, hb_decode_raw(input, to - from));
+/* Fills positions `from` to `to` of the key from the input, and spoils those after them. */
+HB_INLINE void copy_to_key(hb_hfile_decoder *decoder, hb_decoder *input, size_t from, size_t to) {
+  hb_slice bytes = hb_decode_raw(input, to - from);
+  hb_copy_padded(decoder->key.data + from, bytes.data, bytes.size);
 }
 
-static inline int read_prefix(hb_hfile_decoder *decoder, hb_decoder *input) {
+HB_INLINE int read_prefix(hb_hfile_decoder *decoder, hb_decoder *input) {
   uint64_t unshared = hb_decode_number(input);
   uint64_t value_size = hb_decode_number(input);
   uint64_t shared = hb_decode_number(input);
@@ -118,7 +118,7 @@ static inline int read_prefix(hb_hfile_decoder *decoder, hb_decoder *input) {
 
 /* Rebuilds a DIFF or FAST_DIFF key up to its tail. When the row changes, the family is left out of
  * the input: it is that of the cell before. */
-static inline int read_key_names(hb_hfile_decoder *decoder, hb_decoder *input, uint64_t size) {
+HB_INLINE int read_key_names(hb_hfile_decoder *decoder, hb_decoder *input, uint64_t size) {
   uint64_t shared = hb_decode_number(input);
   hb_slice family = decoder->cell.key.family;
   bool first = !decoder->key.size;
@@ -145,13 +145,13 @@ static inline int read_key_names(hb_hfile_decoder *decoder, hb_decoder *input, u
 }
 
 /* Ends a DIFF or FAST_DIFF key. */
-static inline void read_key_tail(hb_hfile_decoder *decoder, hb_decoder *input, uint64_t ts,
-                                 bool same_type) {
+HB_INLINE void read_key_tail(hb_hfile_decoder *decoder, hb_decoder *input, uint64_t ts,
+                             bool same_type) {
   uint8_t *tail = decoder->key.data + decoder->key.size - HB_HFILE_KEY_TAIL;
   *hb_be_store(tail, ts, 8) = same_type ? decoder->cell.key.type : (uint8_t)hb_decode_be(input, 1);
 }
 
-static inline int read_diff(hb_hfile_decoder *decoder, hb_decoder *input) {
+HB_INLINE int read_diff(hb_hfile_decoder *decoder, hb_decoder *input) {
   hb_hfile_cell *cell = &decoder->cell;
   uint64_t flags = hb_decode_be(input, 1);
   uint64_t key_size = flags & DIFF_SAME_KEY_SIZE ? decoder->key.size : hb_decode_number(input);
@@ -168,7 +168,7 @@ static inline int read_diff(hb_hfile_decoder *decoder, hb_decoder *input) {
   return input->failed ? SQLITE_CORRUPT : SQLITE_OK;
 }
 
-static inline int read_fast_diff(hb_hfile_decoder *decoder, hb_decoder *input) {
+HB_INLINE int read_fast_diff(hb_hfile_decoder *decoder, hb_decoder *input) {
   hb_hfile_cell *cell = &decoder->cell;
   uint64_t flags = hb_decode_be(input, 1);
   uint64_t key_size = flags & FAST_SAME_KEY_SIZE ? decoder->key.size : hb_decode_number(input);
@@ -224,7 +224,7 @@ static int read_compressed_tags(hb_hfile_decoder *decoder, uint64_t size) {
 }
 
 /* The input is copied to a local so that it can live in registers. */
-static inline int read_cell(hb_hfile_decoder *decoder) {
+HB_INLINE int read_cell(hb_hfile_decoder *decoder) {
   const hb_hfile *file = decoder->file;
   hb_hfile_cell *cell = &decoder->cell;
   hb_decoder input = decoder->input;

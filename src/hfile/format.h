@@ -92,16 +92,16 @@ typedef struct {
 } hb_hfile_cell;
 
 /* Sorts before every cell of the column. */
-static inline hb_hfile_key hb_hfile_key_before(hb_slice row, hb_slice family, hb_slice qualifier) {
+HB_INLINE hb_hfile_key hb_hfile_key_before(hb_slice row, hb_slice family, hb_slice qualifier) {
   return (hb_hfile_key){row, family, qualifier, INT64_MAX, HB_HFILE_FIRST_TYPE};
 }
 
-static inline hb_hfile_key hb_hfile_key_before_row(hb_slice row) {
+HB_INLINE hb_hfile_key hb_hfile_key_before_row(hb_slice row) {
   return hb_hfile_key_before(row, (hb_slice){0}, (hb_slice){0});
 }
 
 /* Points `key` into `bytes`; false if they are no key. */
-static inline bool hb_hfile_key_parse(hb_slice bytes, hb_hfile_key *key) {
+HB_INLINE bool hb_hfile_key_parse(hb_slice bytes, hb_hfile_key *key) {
   if (HB_UNLIKELY(bytes.size < HB_HFILE_KEY_OVERHEAD)) return false;
   size_t names_size = bytes.size - HB_HFILE_KEY_OVERHEAD;
   size_t row_size = hb_be_load(bytes.data, 2);
@@ -117,12 +117,12 @@ static inline bool hb_hfile_key_parse(hb_slice bytes, hb_hfile_key *key) {
   return true;
 }
 
-static inline size_t hb_hfile_key_size(const hb_hfile_key *key) {
+HB_INLINE size_t hb_hfile_key_size(const hb_hfile_key *key) {
   return HB_HFILE_KEY_OVERHEAD + key->row.size + key->family.size + key->qualifier.size;
 }
 
 /* Writes hb_hfile_key_size bytes and returns the position after them. */
-static inline uint8_t *hb_hfile_key_store(uint8_t *to, const hb_hfile_key *key) {
+HB_INLINE uint8_t *hb_hfile_key_store(uint8_t *to, const hb_hfile_key *key) {
   to = hb_bytes_store(hb_be_store(to, key->row.size, 2), key->row);
   to = hb_bytes_store(hb_be_store(to, key->family.size, 1), key->family);
   to = hb_bytes_store(to, key->qualifier);
@@ -133,7 +133,7 @@ static inline uint8_t *hb_hfile_key_store(uint8_t *to, const hb_hfile_key *key) 
 int hb_hfile_key_serialize(const hb_hfile_key *key, hb_buffer *buffer);
 
 /* Row, family and qualifier ascend; timestamp and type descend. */
-static inline int hb_hfile_key_compare(const hb_hfile_key *a, const hb_hfile_key *b) {
+HB_INLINE int hb_hfile_key_compare(const hb_hfile_key *a, const hb_hfile_key *b) {
   int order = hb_slice_compare(a->row, b->row);
   if (!order) order = hb_slice_compare(a->family, b->family);
   if (!order) order = hb_slice_compare(a->qualifier, b->qualifier);

@@ -21,8 +21,10 @@ static entry_list list_of_block(hb_slice payload) {
 
 static hb_hfile_entry list_entry(entry_list *list, size_t index) {
   if (list->array) return list->array[index];
-  uint64_t start = hb_be_load(list->offsets.data + index * 4, 4);
-  uint64_t end = hb_be_load(list->offsets.data + index * 4 + 4, 4);
+  hb_decoder offsets = hb_decoder_of(list->offsets);
+  hb_decode_raw(&offsets, index * 4);
+  uint64_t start = hb_decode_be(&offsets, 4);
+  uint64_t end = hb_decode_be(&offsets, 4);
   hb_decoder input = hb_decoder_of(list->entries);
   hb_decode_raw(&input, start);
   hb_hfile_entry entry = {.offset = hb_decode_be(&input, 8)};

@@ -79,7 +79,7 @@ void hb_hfile_merge_close(hb_hfile_merge *merge) {
 }
 
 /* Of equal keys the later write comes first: by the cell's sequence id, then by the file's. */
-static inline bool precedes(const hb_hfile_source *a, const hb_hfile_source *b) {
+HB_INLINE bool precedes(const hb_hfile_source *a, const hb_hfile_source *b) {
   int order = hb_hfile_key_compare(&a->head->key, &b->head->key);
   if (order) return order < 0;
   if (a->head->sequence != b->head->sequence) return a->head->sequence > b->head->sequence;
@@ -125,7 +125,7 @@ void hb_hfile_merge_clear(hb_hfile_merge *merge) {
 }
 
 /* Restores the heap after its top cursor has moved. */
-static inline void top_moved(hb_hfile_merge *merge) {
+HB_INLINE void top_moved(hb_hfile_merge *merge) {
   hb_hfile_source *top = merge->heap[0];
   if (HB_UNLIKELY(!top->cursor.valid)) {
     leave(merge, top);

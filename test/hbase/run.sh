@@ -26,6 +26,6 @@ done
 
 work=$(mktemp -d -t hbloom-hbase.XXXXXX)
 trap 'rm -rf "$work"' EXIT
-java -Xmx4g "${opens[@]}" -cp "$output:$libraries" -Djava.io.tmpdir="$work" \
+java -Xms3g -Xmx3g ${JAVA_FLAGS:+"$JAVA_FLAGS"} "${opens[@]}" -cp "$output:$libraries" -Djava.io.tmpdir="$work" \
   -Dlog4j.configuration="file:$here/log4j.properties" -Dhbloom.log="$PWD/test/hbase/hbase.log" \
   -Dhbloom.work="$work" -Dhbloom.extension="$PWD/hbloom.so" "$@"

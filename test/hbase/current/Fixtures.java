@@ -60,13 +60,15 @@ public final class Fixtures {
   /** The same cells in each file. Those without checksums let a fuzzer reach the decoders. */
   private static void writeFormats() throws IOException {
     List<Cell> cells = Cells.random(new Random(4), 100, true);
+    Configuration configuration = StoreFiles.smallBlocks();
+    configuration.setInt("hfile.index.block.max.size", 100);
     for (String kind : List.of("NONE-NONE-ROW-CRC32C", "GZ-PREFIX-ROWCOL-CRC32",
                                "SNAPPY-DIFF-ROWPREFIX_FIXED_LENGTH-NULL", "LZ4-FAST_DIFF-ROW-NULL",
                                "ZSTD-ROW_INDEX_V1-ROWCOL-NULL", "ZSTD_BARE-NONE-NONE-CRC32C",
                                "NONE-PREFIX-ROW-NULL", "NONE-DIFF-ROWCOL-NULL",
                                "NONE-FAST_DIFF-ROWCOL-NULL", "NONE-ROW_INDEX_V1-ROW-NULL")) {
       String[] parts = kind.split("-");
-      StoreFiles.write(path("v3/" + kind), StoreFiles.smallBlocks(),
+      StoreFiles.write(path("v3/" + kind), configuration,
                        new HFileContextBuilder()
                            .withCompression(StoreFiles.useCodec(parts[0]))
                            .withDataBlockEncoding(DataBlockEncoding.valueOf(parts[1]))
@@ -117,7 +119,7 @@ public final class Fixtures {
       for (int flush = 0; flush < 4; flush++) {
         for (int i = 0; i < 120; i++) {
           Mutation mutation = Change.random(random, 20).mutation();
-          if (mutation instanceof Put && i % 10 == 0) mutation.setTTL(i % 20 == 0 ? 1 : 1L << 50);
+          if (mutation instanceof Put && i % 10 == 0) mutation.setTTL(1L << 45);
           Change.apply(hbase.region, mutation);
         }
         hbase.region.flush(true);

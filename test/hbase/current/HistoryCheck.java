@@ -3,13 +3,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hbase.ArrayBackedTag;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.KeyValue;
+import org.apache.hadoop.hbase.Tag;
+import org.apache.hadoop.hbase.TagType;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Get;
-import org.apache.hadoop.hbase.client.Mutation;
-import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.io.encoding.DataBlockEncoding;
 import org.apache.hadoop.hbase.io.hfile.HFileContextBuilder;
@@ -51,10 +52,7 @@ final class HistoryCheck {
            Sql sql = new Sql(":memory:")) {
         for (int round = 0; round < ROUNDS; round++) {
           for (int i = 0; i < CHANGES_PER_ROUND; i++) {
-            Mutation mutation = Change.random(random, ROWS * 10).mutation();
-            // Timestamps are near 1970, so the first TTL has run out and the second has not.
-            if (mutation instanceof Put && i % 20 == 0) mutation.setTTL(i % 40 == 0 ? 1 : 1L << 50);
-            Change.apply(hbase.region, mutation);
+            Change.apply(hbase.region, Change.random(random, ROWS * 10).mutation());
           }
           hbase.region.flush(true);
           if (round % 3 == 1) bulkLoad(hbase.region, random);
@@ -70,11 +68,15 @@ final class HistoryCheck {
     byte[] family = Bytes.toBytes("a");
     List<Cell> cells = new ArrayList<>();
     for (int row = 10; row < 100; row++) {
+      // Timestamps are near 1970, so the short TTL has run out and the long one has not.
+      Tag ttl =
+          new ArrayBackedTag(TagType.TTL_TAG_TYPE, Bytes.toBytes(row % 3 == 0 ? 1 : 1L << 45));
       cells.add(new KeyValue(Bytes.toBytes("r" + row), family, Bytes.toBytes("q5"), Change.LAST_TS,
-                             Cells.bytes(random, 4)));
+                             Cells.bytes(random, 4), List.of(ttl)));
     }
     Path path = Local.path("load" + Cells.hex(Cells.bytes(random, 8)));
-    StoreFiles.write(path, Local.configuration(), new HFileContextBuilder(), BloomType.ROW, cells);
+    StoreFiles.write(path, Local.configuration(), new HFileContextBuilder().withIncludesTags(true),
+                     BloomType.ROW, cells);
     region.bulkLoadHFiles(List.of(Pair.newPair(family, path.toString())), true, null);
   }
 
@@ -90,12 +92,15 @@ final class HistoryCheck {
     List<String> actual = new ArrayList<>();
     for (int i = 0; i < 60; i++) {
       Change at = Change.random(random, ROWS * 12);
-      Get get = new Get(at.row()).readVersions(versions);
-      expected.addAll(Cells.lines(hbase.region.get(get).listCells()));
+      List<String> row =
+          Cells.lines(hbase.region.get(new Get(at.row()).readVersions(versions)).listCells());
+      expected.addAll(row);
       actual.addAll(sql.run(select + " WHERE row = ?", directory, Sql.key(at.row())));
-      get = new Get(at.row()).readVersions(versions);
-      get.addColumn(Bytes.toBytes(at.family()), at.qualifier());
-      expected.addAll(Cells.lines(hbase.region.get(get).listCells()));
+      // A Get of one column is no oracle: it can miss a family marker that sorts after a Put with
+      // the empty qualifier, and then returns cells that HBase's other reads hide.
+      String column = String.join("|", Cells.hex(at.row()), Cells.hex(Bytes.toBytes(at.family())),
+                                  Cells.hex(at.qualifier()), "");
+      row.stream().filter(line -> line.startsWith(column)).forEach(expected::add);
       actual.addAll(sql.run(select + " WHERE row = ? AND family = ? AND qualifier = ?", directory,
                             Sql.key(at.row()), at.family(), Sql.key(at.qualifier())));
     }
