@@ -55,7 +55,8 @@ demo: hbloom.so
 	$(srcdir)/doc/examples/unihan.sh
 
 EXTRA_DIST = quickstart .ci .clang-format .clang-tidy doc test/packages \
-  $(srcdir)/src/*.h $(srcdir)/ext/*.h $(srcdir)/test/*.tcl
+  $(srcdir)/src/*.h $(srcdir)/ext/*.h $(srcdir)/test/*.tcl $(srcdir)/test/*.test \
+  $(srcdir)/test/support/*.tcl
 CLEANFILES = hbloom.so libhbloom.a
 
 # The fragments below add to these with +=.
