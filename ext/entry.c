@@ -1,7 +1,9 @@
 /* The extension's entry point: checks the host's version and registers everything. */
 #include "base.h"
+#include "functions.h"
 #include "hbloom.h"
 #include "hfile_sql.h"
+#include "table.h"
 
 SQLITE_EXTENSION_INIT1
 
@@ -27,6 +29,9 @@ int sqlite3_hbloom_init(sqlite3 *db, char **error, const sqlite3_api_routines *a
                    OLDEST_SQLITE, sqlite3_libversion());
   }
   HB_TRY(register_version(db));
+  HB_TRY(hb_table_register(db));
+  HB_TRY(hb_functions_register(db));
+  HB_TRY(hb_introspection_register(db));
   HB_TRY(hb_hfile_register(db));
   return SQLITE_OK;
 }

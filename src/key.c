@@ -4,9 +4,10 @@ static const uint8_t escaped_text[HB_KEY_ESCAPE_SIZE] = {HB_KEY_ESCAPE, 0};
 static const uint8_t escaped_blob[HB_KEY_ESCAPE_SIZE + HB_PADDING] = {HB_KEY_ESCAPE, 1};
 static const uint8_t end[9 + HB_PADDING] = {255, 255, 255, 255, 255, 255, 255, 255, 255};
 
-const hb_slice hb_key_first = {end, 0};
+const hb_slice hb_key_first = {escaped_blob, 0};
 const hb_slice hb_key_first_blob = {escaped_blob, HB_KEY_ESCAPE_SIZE};
 const hb_slice hb_key_end = {end, 9};
+const hb_range hb_every_key = {{escaped_blob, 0}, {end, 9}};
 
 int hb_key_append_text(hb_buffer *key, hb_slice text) {
   if (HB_UNLIKELY(text.size && text.data[0] == HB_KEY_ESCAPE))

@@ -15,6 +15,13 @@
 /* The first key; the first blob key; a bound above every key. */
 extern const hb_slice hb_key_first, hb_key_first_blob, hb_key_end;
 
+/* From `low` up to, but not including, `high`. */
+typedef struct {
+  hb_slice low, high;
+} hb_range;
+
+extern const hb_range hb_every_key;
+
 /* These append to `key`. */
 int hb_key_append_text(hb_buffer *key, hb_slice text);
 int hb_key_append_blob(hb_buffer *key, hb_slice blob);

@@ -1,0 +1,25 @@
+/* Maintenance of a store that is writing. A command that fails changes no result. */
+#ifndef HB_COMMANDS_H
+#define HB_COMMANDS_H
+
+#include "store.h"
+
+#define HB_ALL_FAMILIES SIZE_MAX
+
+/* With auto_compact, these two also do the compaction that the new segments pay for. */
+int hb_store_flush(hb_store *store);
+int hb_store_flush_if_full(hb_store *store);
+
+int hb_store_compact(hb_store *store);
+int hb_store_merge(hb_store *store, int64_t bytes);
+int hb_store_alter(hb_store *store, const char *text);
+int hb_store_truncate(hb_store *store, size_t family);
+int hb_store_drop_family(hb_store *store, size_t family);
+
+/* Removes for good what has expired, so that the clock can go back to `now` and revive nothing. */
+int hb_store_turn_clock_back(hb_store *store, int64_t now);
+
+/* Needs only a read transaction. Heals what it can. */
+int hb_store_check(hb_store *store);
+
+#endif

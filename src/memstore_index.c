@@ -1,0 +1,115 @@
+/* The memstore's two indexes: a skip list of all entries, and a hash table of rows. */
+#include "entry_sort.h"
+#include "hash.h"
+
+#define PREFETCH_DISTANCE 8
+#define FIRST_SLOT_BITS 6
+
+static bool next_precedes(const hb_entry *at, size_t level, const hb_entry *entry) {
+  const hb_entry *next = *hb_entry_link(at, level);
+  return next && hb_entry_precedes(next, entry);
+}
+
+/* Each search resumes where the last ended, so a batch links in one pass. */
+static void link_sorted(hb_memstore *memstore, const hb_sort_item *items, size_t count) {
+  hb_entry *before[HB_SKIP_LEVELS];
+  for (size_t level = 0; level < HB_SKIP_LEVELS; level++)
+    before[level] = memstore->head;
+  for (size_t i = 0; i < count; i++) {
+    if (i + PREFETCH_DISTANCE < count) __builtin_prefetch(items[i + PREFETCH_DISTANCE].entry, 1);
+    hb_entry *entry = items[i].entry;
+    size_t stale = i ? 0 : HB_SKIP_LEVELS;
+    while (stale < HB_SKIP_LEVELS && next_precedes(before[stale], stale, entry))
+      stale++;
+    for (hb_entry *at = stale ? before[stale - 1] : NULL; stale > 0; before[--stale] = at)
+      while (next_precedes(at, stale - 1, entry))
+        at = *hb_entry_link(at, stale - 1);
+    for (size_t level = 0; level < entry->height; level++) {
+      *hb_entry_link(entry, level) = *hb_entry_link(before[level], level);
+      *hb_entry_link(before[level], level) = entry;
+      before[level] = entry;
+    }
+  }
+}
+
+static int link_new_entries(hb_memstore *memstore) {
+  size_t count = memstore->count - memstore->linked;
+  hb_sort_item few[32];
+  hb_sort_item *items =
+      count * 2 <= HB_COUNT(few) ? few : sqlite3_malloc64(count * 2 * sizeof *few);
+  if (!items) return SQLITE_NOMEM;
+  hb_entry_sort(items, memstore->entries + memstore->linked, count);
+  link_sorted(memstore, items, count);
+  if (items != few) sqlite3_free(items);
+  memstore->linked = memstore->count;
+  return SQLITE_OK;
+}
+
+const hb_entry *hb_memstore_before(const hb_memstore *memstore, const hb_entry_key *key) {
+  const hb_entry *at = memstore->head;
+  for (size_t level = HB_SKIP_LEVELS; level-- > 0;)
+    for (const hb_entry *next;
+         (next = *hb_entry_link(at, level)) && hb_entry_compare_key(next, key) < 0;)
+      at = next;
+  return at;
+}
+
+static hb_row_slot *next_slot(const hb_memstore *memstore, hb_row_slot *slot) {
+  return slot + 1 == memstore->slots + ((size_t)1 << memstore->slot_bits) ? memstore->slots
+                                                                          : slot + 1;
+}
+
+/* The row's slot, or the empty one where it belongs. */
+HB_INLINE hb_row_slot *slot_for(const hb_memstore *memstore, size_t family, hb_slice row,
+                                uint64_t hash) {
+  hb_row_slot *slot = hb_memstore_slot(memstore, family, hash);
+  for (; slot->first; slot = next_slot(memstore, slot)) {
+    if (slot->tag != (uint32_t)hash) continue;
+    const hb_entry *first = memstore->entries[slot->first - 1];
+    if (first->family == family && hb_key_equal(hb_entry_row(first), row)) break;
+  }
+  return slot;
+}
+
+const hb_entry *hb_memstore_find_row(const hb_memstore *memstore, size_t family, hb_slice row,
+                                     uint64_t hash) {
+  const hb_row_slot *slot = slot_for(memstore, family, row, hash);
+  return slot->first ? memstore->entries[slot->first - 1] : NULL;
+}
+
+/* Keeps the table at most half full. */
+static int make_room_for_rows(hb_memstore *memstore, size_t rows) {
+  unsigned bits = HB_MAX(hb_bit_width(rows) + 1, FIRST_SLOT_BITS);
+  if (bits <= memstore->slot_bits) return SQLITE_OK;
+  hb_row_slot *slots = hb_zalloc(sizeof *slots << bits);
+  if (!slots) return SQLITE_NOMEM;
+  hb_row_slot *old = memstore->slots;
+  size_t old_count = old ? (size_t)1 << memstore->slot_bits : 0;
+  memstore->slots = slots;
+  memstore->slot_bits = bits;
+  for (size_t i = 0; i < old_count; i++) {
+    if (!old[i].first) continue;
+    const hb_entry *first = memstore->entries[old[i].first - 1];
+    *slot_for(memstore, first->family, hb_entry_row(first), old[i].tag) = old[i];
+  }
+  sqlite3_free(old);
+  return SQLITE_OK;
+}
+
+static int hash_new_entries(hb_memstore *memstore) {
+  HB_TRY(make_room_for_rows(memstore, memstore->row_count + memstore->count - memstore->hashed));
+  for (; memstore->hashed < memstore->count; memstore->hashed++) {
+    const hb_entry *entry = memstore->entries[memstore->hashed];
+    uint64_t hash = hb_hash_row(hb_entry_row(entry));
+    hb_row_slot *slot = slot_for(memstore, entry->family, hb_entry_row(entry), hash);
+    memstore->row_count += !slot->first;
+    if (!slot->first || hb_entry_precedes(entry, memstore->entries[slot->first - 1]))
+      *slot = (hb_row_slot){(uint32_t)hash, entry->sequence + 1};
+  }
+  return SQLITE_OK;
+}
+
+int hb_memstore_catch_up(hb_memstore *memstore, bool rows) {
+  if (memstore->linked < memstore->count) HB_TRY(link_new_entries(memstore));
+  return rows ? hash_new_entries(memstore) : SQLITE_OK;
+}

@@ -1,0 +1,135 @@
+/* Sets a merge up, and takes it from row to row. */
+#include "merge.h"
+
+#define STEPS_PER_INTERRUPT_CHECK 4096
+
+static int reserve_sources(hb_merge *merge, size_t count) {
+  if (count <= merge->capacity) return SQLITE_OK;
+  hb_source **lists = sqlite3_realloc64(merge->present, count * 4 * sizeof(hb_source *));
+  if (!lists) return SQLITE_NOMEM;
+  merge->present = lists;
+  merge->active = lists + count * 2; /* the sources' array may grow by half more than is asked */
+  return hb_array_reserve(&merge->sources, &merge->capacity, count, sizeof *merge->sources);
+}
+
+static void set_rules(hb_history *history, const hb_merge_input *input) {
+  const hb_family_options *retention = input->retention;
+  history->expired_below = hb_expired_below(retention, input->now);
+  history->min_versions = retention->min_versions;
+  history->min_ts = input->query->min_ts;
+  if (!retention->min_versions) history->min_ts = HB_MAX(history->min_ts, history->expired_below);
+  history->max_ts = input->query->max_ts;
+  history->max_versions = HB_MIN(retention->versions, input->query->max_version);
+  history->settled_age = input->memstore ? HB_MEMSTORE_AGE + input->memstore->settled : UINT64_MAX;
+}
+
+int hb_merge_start(hb_merge *merge, const hb_merge_input *input) {
+  hb_merge_stop(merge);
+  merge->at_end = true;
+  HB_TRY(reserve_sources(merge, input->run_count + 1));
+  set_rules(&merge->history, input);
+  hb_source *source = merge->sources;
+  if (input->memstore && input->memstore->bytes) {
+    source->run = NULL;
+    source->cells_left = 0;
+    source->memstore = input->memstore;
+    source->family = input->family;
+    source->visible = input->memstore->count;
+    source++;
+  }
+  for (size_t age = input->run_count; age > 0; age--, source++) {
+    source->run = &input->runs[age - 1];
+    source->age = age;
+    source->min_ts = merge->history.min_ts;
+  }
+  merge->count = (size_t)(source - merge->sources);
+  merge->site = input->site;
+  merge->query = input->query;
+  merge->keep_markers = input->keep_markers;
+  merge->found.family = input->family;
+  merge->at_end = merge->in_row = merge->in_range = false;
+  merge->rows_done = merge->steps = 0;
+  return hb_merge_next(merge);
+}
+
+void hb_merge_stop(hb_merge *merge) {
+  for (size_t i = 0; i < merge->count; i++)
+    hb_source_unpin(&merge->sources[i]);
+  merge->count = 0;
+}
+
+void hb_merge_free(hb_merge *merge) {
+  for (size_t i = 0; i < merge->capacity; i++)
+    hb_source_free(&merge->sources[i]);
+  sqlite3_free(merge->sources);
+  sqlite3_free(merge->present);
+  sqlite3_free(merge->history.floors);
+  hb_buffer_free(&merge->column_bytes);
+  hb_buffer_free(&merge->successor);
+}
+
+/* Makes present the sources that are on the nearest row. */
+HB_INLINE void gather_nearest(hb_merge *merge, bool descending) {
+  hb_slice nearest = {0};
+  size_t count = 0;
+  for (hb_source *source = merge->sources; source < merge->sources + merge->count; source++) {
+    if (!source->has_row) continue;
+    int order = count ? hb_key_compare(source->row, nearest) : 0;
+    if (descending) order = -order;
+    if (order > 0) continue;
+    if (order < 0) count = 0;
+    nearest = source->row;
+    merge->present[count++] = source;
+  }
+  merge->key.row = nearest;
+  merge->present_count = merge->on_row = count;
+}
+
+HB_INLINE int step_in_range(hb_merge *merge, bool descending) {
+  const hb_range *range = merge->range;
+  if (merge->in_range) {
+    for (size_t i = 0; i < merge->on_row; i++) {
+      hb_source *source = merge->present[i];
+      HB_TRY(descending ? hb_source_previous_row(source) : hb_source_next_row(source));
+    }
+  } else {
+    for (hb_source *source = merge->sources; source < merge->sources + merge->count; source++) {
+      source->lacks_row = false;
+      HB_TRY(descending ? hb_source_last_row(source, range) : hb_source_first_row(source, range));
+    }
+  }
+  gather_nearest(merge, descending);
+  merge->in_range =
+      merge->on_row &&
+      (descending ? hb_key_compare(merge->key.row, range->low) >= 0
+                  : !hb_range_is_bounded(range) || hb_key_compare(merge->key.row, range->high) < 0);
+  for (size_t i = 0; i < merge->present_count; i++)
+    hb_merge_apply_row_marker(merge, i);
+  return SQLITE_OK;
+}
+
+int hb_merge_next_row(hb_merge *merge) {
+  const hb_keyset *rows = &merge->query->rows;
+  bool descending = merge->query->order & HB_ROWS_DESCENDING;
+  for (;;) {
+    if (HB_UNLIKELY(++merge->steps % STEPS_PER_INTERRUPT_CHECK == 0))
+      HB_TRY(hb_catalog_check_interrupt(&merge->site->catalog));
+    merge->history.row_marker_age = 0;
+    merge->row_hashed = merge->column_hashed = false;
+    if (!merge->in_range) {
+      merge->at_end = merge->rows_done == rows->count;
+      if (merge->at_end) return SQLITE_OK;
+      size_t done = merge->rows_done++;
+      merge->range = &rows->items[descending ? rows->count - 1 - done : done];
+    }
+    if (rows->points) {
+      merge->key.row = merge->range->low;
+      HB_TRY(hb_lookup_row(merge));
+      if (!merge->query->columns.points) HB_TRY(hb_lookup_enter_row(merge));
+      if (merge->present_count) return SQLITE_OK;
+    } else {
+      HB_TRY(descending ? step_in_range(merge, true) : step_in_range(merge, false));
+      if (merge->in_range) return SQLITE_OK;
+    }
+  }
+}

@@ -1,0 +1,138 @@
+#include "mirror.h"
+
+#include "options.h"
+
+static size_t part_count(const hb_segment *segment) {
+  return (segment->record.seal.size + HB_MIRROR_PART - 1) / HB_MIRROR_PART;
+}
+
+static size_t part_size(const hb_segment *segment, size_t part) {
+  return HB_MIN(segment->record.seal.size - part * HB_MIRROR_PART, HB_MIRROR_PART);
+}
+
+static hb_parameters part_key(const hb_segment *segment, size_t part) {
+  return (hb_parameters){.numbers = {(int64_t)segment->record.id, (int64_t)part}};
+}
+
+int hb_mirror_corrupt(const hb_segment *segment) {
+  return hb_segment_corrupt(segment, "has a missing or damaged mirror in the database");
+}
+
+static int read_original(hb_segment *segment, size_t part, hb_buffer *scratch, hb_slice *bytes) {
+  int rc = hb_image_read(segment->image, part * HB_MIRROR_PART, part_size(segment, part), scratch,
+                         bytes);
+  if (rc == SQLITE_CORRUPT_VTAB) return hb_segment_corrupt(segment, "was cut short");
+  return hb_os_fail(&segment->site->error, rc, "read", segment->image->path);
+}
+
+static int write_parts(hb_segment *segment, hb_codec *codec, hb_buffer *raw, hb_buffer *packed) {
+  HB_TRY(hb_buffer_reserve(packed, hb_compress_bound(part_size(segment, 0))));
+  for (size_t part = 0; part < part_count(segment); part++) {
+    hb_slice bytes;
+    HB_TRY(read_original(segment, part, raw, &bytes));
+    HB_TRY(hb_compress(codec, HB_COMPRESSION_ZSTD, bytes, packed));
+    hb_parameters row = part_key(segment, part);
+    row.data = hb_buffer_slice(packed);
+    HB_TRY(hb_catalog_run(&segment->site->catalog, HB_WRITE_MIRROR, row, NULL, NULL));
+  }
+  return SQLITE_OK;
+}
+
+int hb_mirror_write(hb_segment *segment) {
+  hb_codec codec = {0};
+  hb_buffer raw = {0};
+  hb_buffer packed = {0};
+  int rc = write_parts(segment, &codec, &raw, &packed);
+  hb_codec_free(&codec);
+  hb_buffer_free(&raw);
+  hb_buffer_free(&packed);
+  return rc;
+}
+
+int hb_mirror_delete(hb_segment *segment) {
+  return hb_catalog_run(&segment->site->catalog, HB_DELETE_MIRROR, part_key(segment, 0), NULL,
+                        NULL);
+}
+
+typedef struct {
+  hb_codec *codec;
+  uint8_t *bytes;
+  size_t size;
+  int rc;
+} unpacking;
+
+static int unpack_row(void *context, int64_t part, hb_slice data) {
+  (void)part;
+  unpacking *into = context;
+  into->rc = hb_decompress(into->codec, HB_COMPRESSION_ZSTD, data, into->bytes, into->size);
+  return SQLITE_OK;
+}
+
+int hb_mirror_read_part(hb_segment *segment, size_t part, uint8_t *bytes) {
+  hb_site *site = segment->site;
+  unpacking into = {&site->codec, bytes, part_size(segment, part), SQLITE_CORRUPT_VTAB};
+  HB_TRY(
+      hb_catalog_run(&site->catalog, HB_READ_MIRROR, part_key(segment, part), unpack_row, &into));
+  return into.rc == SQLITE_CORRUPT_VTAB ? hb_mirror_corrupt(segment) : into.rc;
+}
+
+static int for_each_part(hb_segment *segment,
+                         int (*use)(hb_segment *segment, size_t part, hb_slice bytes,
+                                    void *context),
+                         void *context) {
+  uint8_t *bytes = sqlite3_malloc64(part_size(segment, 0));
+  int rc = bytes ? SQLITE_OK : SQLITE_NOMEM;
+  for (size_t part = 0; rc == SQLITE_OK && part < part_count(segment); part++) {
+    rc = hb_mirror_read_part(segment, part, bytes);
+    if (rc == SQLITE_OK)
+      rc = use(segment, part, (hb_slice){bytes, part_size(segment, part)}, context);
+  }
+  sqlite3_free(bytes);
+  return rc;
+}
+
+static int write_to_file(hb_segment *segment, size_t part, hb_slice bytes, void *fd) {
+  (void)segment, (void)part;
+  return hb_os_write(*(int *)fd, bytes.data, bytes.size);
+}
+
+static int restore_through(hb_segment *segment, const char *temporary, const char *path) {
+  int fd;
+  HB_TRY(hb_directory_create(&segment->site->directory, temporary, &fd, &segment->site->error));
+  int rc = for_each_part(segment, write_to_file, &fd);
+  int closed = hb_os_close(fd);
+  if (rc == SQLITE_OK) rc = closed;
+  if (rc == SQLITE_OK) rc = hb_os_rename(temporary, path);
+  if (rc != SQLITE_OK) hb_os_remove(temporary);
+  return rc;
+}
+
+int hb_mirror_restore_file(hb_segment *segment) {
+  hb_site *site = segment->site;
+  char *temporary =
+      hb_directory_path(&site->directory, (hb_file_name){site->table_id, hb_random_id(), 0, true});
+  char *path = hb_segment_path(segment);
+  int rc = temporary && path ? restore_through(segment, temporary, path) : SQLITE_NOMEM;
+  sqlite3_free(temporary);
+  sqlite3_free(path);
+  return rc;
+}
+
+/* The file's blocks have been verified, but not the zeroes that align them: a byte may differ only
+ * where the mirror has a zero. */
+static int compare_part(hb_segment *segment, size_t part, hb_slice bytes, void *scratch) {
+  hb_slice original;
+  HB_TRY(read_original(segment, part, scratch, &original));
+  if (hb_slice_equal(original, bytes)) return SQLITE_OK;
+  for (size_t i = 0; i < bytes.size; i++)
+    if (bytes.data[i] && bytes.data[i] != original.data[i]) return hb_mirror_corrupt(segment);
+  return SQLITE_OK;
+}
+
+int hb_mirror_verify(hb_segment *segment) {
+  HB_TRY(hb_segment_hold(segment));
+  hb_buffer scratch = {0};
+  int rc = for_each_part(segment, compare_part, &scratch);
+  hb_buffer_free(&scratch);
+  return rc;
+}

@@ -1,0 +1,23 @@
+/* The database's own compressed copy of each segment, which makes ordinary backups whole. */
+#ifndef HB_MIRROR_H
+#define HB_MIRROR_H
+
+#include "segment.h"
+
+/* A row of the mirror holds this much of a segment, or its end. */
+#define HB_MIRROR_PART ((size_t)1 << 20)
+
+int hb_mirror_write(hb_segment *segment);
+int hb_mirror_delete(hb_segment *segment);
+
+int hb_mirror_read_part(hb_segment *segment, size_t part, uint8_t *bytes);
+
+/* Rebuilds the segment's file. */
+int hb_mirror_restore_file(hb_segment *segment);
+
+/* Checks that the mirror is whole and holds the blocks of the open segment. */
+int hb_mirror_verify(hb_segment *segment);
+
+int hb_mirror_corrupt(const hb_segment *segment);
+
+#endif

@@ -1,0 +1,66 @@
+#include "policy.h"
+
+/* A run joins a tier if it is at most this many times the largest run in it. */
+#define TIER_RATIO 2
+
+/* Everything is merged once one part in this many is thought to be obsolete. */
+#define GARBAGE_SHARE 4
+
+/* Assumes that timestamps are spread evenly over a segment's range. */
+static double expired_weight(const hb_run *run, int64_t expired_below) {
+  double weight = 0;
+  for (size_t i = 0; i < run->count; i++) {
+    const hb_summary *summary = &run->segments[i]->record.summary;
+    if (summary->min_ts >= expired_below) continue;
+    double span = (double)summary->max_ts - (double)summary->min_ts + 1;
+    double share = (double)(expired_below - summary->min_ts) / HB_MAX(span, 1);
+    weight += HB_MIN(share, 1) * (double)summary->weight;
+  }
+  return weight;
+}
+
+static bool is_wasteful(const hb_job *job, size_t index) {
+  const hb_family *family = &job->draft->families[index];
+  const hb_family_options *options = &job->draft->options.families[index];
+  int64_t expired_below = options->min_versions ? 0 : hb_expired_below(options, job->now);
+  double total = 0;
+  double garbage = 0;
+  for (size_t i = 0; i < family->count; i++) {
+    total += (double)hb_run_weight(&family->runs[i]);
+    garbage += (double)HB_MAX(family->runs[i].garbage, 0);
+    garbage += expired_weight(&family->runs[i], expired_below);
+  }
+  return garbage * GARBAGE_SHARE > total && garbage * 2 > (double)job->draft->options.flush_size;
+}
+
+/* The newest tier of `fan_in` runs or more among those from `first` to before `end`. */
+static hb_run_window find_tier(const hb_family *family, size_t first, size_t end, size_t fan_in) {
+  for (; end - first >= fan_in; end--) {
+    size_t start = end - 1;
+    uint64_t largest = hb_run_weight(&family->runs[start]);
+    for (; start > first; start--) {
+      uint64_t weight = hb_run_weight(&family->runs[start - 1]);
+      if (weight > largest * TIER_RATIO) break;
+      largest = HB_MAX(largest, weight);
+    }
+    if (end - start >= fan_in) return (hb_run_window){start, end - start};
+  }
+  return (hb_run_window){0, 0};
+}
+
+hb_run_window hb_policy_choose(const hb_job *job, size_t index, size_t fan_in) {
+  const hb_family *family = &job->draft->families[index];
+  hb_run_window chosen = {0, 0};
+  size_t idle_from = 0;
+  for (size_t i = 0; i <= family->count; i++) {
+    if (i < family->count && !family->runs[i].inputs) continue;
+    hb_run_window tier = find_tier(family, idle_from, i, fan_in);
+    if (tier.count) chosen = tier;
+    if (i == family->count) break;
+    i += family->runs[i].inputs;
+    idle_from = i + 1;
+  }
+  if (!family->count || family->runs[0].inputs || !is_wasteful(job, index)) return chosen;
+  /* The merge of everything waits for the others to finish. */
+  return (hb_run_window){0, idle_from ? 0 : family->count};
+}

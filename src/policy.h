@@ -1,0 +1,18 @@
+/* Chooses which runs to merge. */
+#ifndef HB_POLICY_H
+#define HB_POLICY_H
+
+#include "run_writer.h"
+
+/* How many runs of like size automatic compaction waits for. */
+#define HB_FAN_IN 4
+
+/* Runs adjacent in age; `count` is 0 if no merge is due. */
+typedef struct {
+  size_t first, count;
+} hb_run_window;
+
+/* Picks among the runs that are not being merged already. */
+hb_run_window hb_policy_choose(const hb_job *job, size_t family, size_t fan_in);
+
+#endif
