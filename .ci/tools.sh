@@ -24,6 +24,11 @@ need_packages() {
   "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# run_make FOLDER ARGUMENT...: prints only what the compiler and the target itself have to say.
+run_make() {
+  make -s V=1 LIBTOOLFLAGS=--silent -j "$(getconf _NPROCESSORS_ONLN)" -C "$@"
+}
+
 # once FOLDER COMMAND...: runs the command unless it has already filled $tools/FOLDER.
 once() {
   local folder=$tools/$1

@@ -20,6 +20,7 @@ load_files() {
     bzcat "$file" | grep '^U' >"$name"
     echo ".import $name staging"
     echo "BEGIN; INSERT INTO ordinary SELECT * FROM staging;"
+    echo "INSERT INTO unihan(row, qualifier, value) SELECT * FROM staging;"
     for table in bloom_none bloom_row bloom_rowcol; do
       echo "INSERT INTO $table(row, qualifier, value) SELECT * FROM staging;"
       echo "INSERT INTO $table($table) VALUES ('flush');"
@@ -43,7 +44,7 @@ skipped_by_each_type() {
 time_lookups() {
   local table kind
   for _ in 1 2 3; do
-    for table in ordinary bloom_none bloom_row bloom_rowcol; do
+    for table in ordinary unihan bloom_none bloom_row bloom_rowcol; do
       for kind in hit miss; do
         echo "INSERT INTO times VALUES ('$table', '$kind', $now, NULL, NULL);
           UPDATE times SET found = (SELECT count(*) FROM $kind AS k CROSS JOIN $table AS t
@@ -55,7 +56,7 @@ time_lookups() {
   done
 }
 
-echo "Loading Unihan into three hbloom tables and an ordinary one..."
+echo "Loading Unihan into four hbloom tables and an ordinary one..."
 {
   cat <<SQL
 .load ./hbloom
@@ -66,6 +67,8 @@ PRAGMA cache_size = -500000;
 PRAGMA mmap_size = 1000000000;
 PRAGMA temp_store = MEMORY;
 .output
+CREATE VIRTUAL TABLE unihan USING hbloom(bloom=ROWCOL);
+-- These three never merge their segments, to show the filters at work.
 CREATE VIRTUAL TABLE bloom_none USING hbloom(bloom=NONE, auto_compact=off, flush_size='64MB');
 CREATE VIRTUAL TABLE bloom_row USING hbloom(bloom=ROW, auto_compact=off, flush_size='64MB');
 CREATE VIRTUAL TABLE bloom_rowcol USING hbloom(bloom=ROWCOL, auto_compact=off, flush_size='64MB');
@@ -75,13 +78,15 @@ CREATE TEMP TABLE staging(row TEXT, qualifier TEXT, value TEXT);
 .separator "\t" "\n"
 $(load_files)
 .mode list
-SELECT count(*) || ' cells in ' || count(DISTINCT row) || ' rows, in ' ||
-  (SELECT count(*) FROM hbloom_segments('bloom_rowcol')) || ' segments.' FROM bloom_rowcol;
+SELECT count(*) || ' cells in ' || count(DISTINCT row) || ' rows.' FROM unihan;
+.print "unihan has bloom=ROWCOL and otherwise default options."
+SELECT 'bloom_none, bloom_row and bloom_rowcol are each held at ' || count(*) ||
+  ' overlapping segments.' FROM hbloom_segments('bloom_rowcol');
 
 .mode box
 .print
 .print "SELECT ... WHERE row IN ('U+6C34', 'U+706B') AND qualifier IN ('kDefinition', 'kMandarin')"
-SELECT row, qualifier, value FROM bloom_rowcol
+SELECT row, qualifier, value FROM unihan
   WHERE row IN ('U+6C34', 'U+706B') AND qualifier IN ('kDefinition', 'kMandarin');
 
 .print

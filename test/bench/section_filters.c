@@ -7,7 +7,7 @@
 
 enum { SEGMENTS = 16, TYPES = 3, COLD_READS = 100, COLD_ROUNDS = 3 };
 
-#define UNMERGED ", auto_compact=off, flush_size='1GB'"
+#define UNMERGED ", auto_compact=off, flush_size='256MB'"
 
 static double blocks_per_read(const operation *op, engine *store, dataset *data) {
   batch work = {0};
