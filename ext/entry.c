@@ -28,7 +28,10 @@ int sqlite3_hbloom_init(sqlite3 *db, char **error, const sqlite3_api_routines *a
     return hb_fail(error, SQLITE_ERROR, "hbloom needs SQLite %s or later, and this is %s",
                    OLDEST_SQLITE, sqlite3_libversion());
   }
-  HB_TRY(register_version(db));
+  int rc = register_version(db);
+  /* A running statement, such as SELECT load_extension(), forbids only redefinition. */
+  if (rc == SQLITE_BUSY) return SQLITE_OK;
+  HB_TRY(rc);
   HB_TRY(hb_table_register(db));
   HB_TRY(hb_functions_register(db));
   HB_TRY(hb_introspection_register(db));
