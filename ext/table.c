@@ -30,8 +30,9 @@ static int check_name(const char *name, char **error) {
 }
 
 static int declare(sqlite3 *db, const char *name, bool integer_rows) {
+  /* NOT NULL lets SQLite answer min(row) from the first cell. */
   char *sql = sqlite3_mprintf(
-      "CREATE TABLE x(row %s, family TEXT, qualifier TEXT, ts INTEGER, value, "
+      "CREATE TABLE x(row %s NOT NULL, family TEXT, qualifier TEXT, ts INTEGER, value, "
       "version INTEGER HIDDEN, next_ts INTEGER HIDDEN, \"%w\" HIDDEN, " HB_KEY_COLUMN_NAME
       " BLOB HIDDEN PRIMARY KEY) WITHOUT ROWID",
       integer_rows ? "INTEGER" : "TEXT", name);
