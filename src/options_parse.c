@@ -33,11 +33,13 @@ static const hb_option *find_option(const char *name) {
 }
 
 /* Steps from a name over `=` to its value. */
-static int skip_to_value(parser *p) {
+static int skip_to_value(parser *p, const char *name) {
   HB_TRY(hb_lexer_advance(&p->lexer));
-  if (!hb_lexer_at_symbol(&p->lexer, '=')) return hb_lexer_expected(&p->lexer, "'=' and a value");
-  HB_TRY(hb_lexer_advance(&p->lexer));
-  return hb_lexer_at_name(&p->lexer) ? SQLITE_OK : hb_lexer_expected(&p->lexer, "a value");
+  if (hb_lexer_at_symbol(&p->lexer, '=')) {
+    HB_TRY(hb_lexer_advance(&p->lexer));
+    if (hb_lexer_at_name(&p->lexer)) return SQLITE_OK;
+  }
+  return hb_fail(p->lexer.error, SQLITE_ERROR, "%s needs a value: write %s=VALUE", name, name);
 }
 
 static void assign(parser *p, const hb_option *option, int64_t value) {
@@ -62,7 +64,7 @@ static int parse_option(parser *p, bool in_parentheses) {
     return hb_fail(lexer->error, SQLITE_ERROR,
                    "%s is an option of the table: write it outside the family", option->name);
   }
-  HB_TRY(skip_to_value(p));
+  HB_TRY(skip_to_value(p, option->name));
   /* A value may be several words, as in `4 MB`. */
   p->value.size = 0;
   while (hb_lexer_at_name(lexer)) {
@@ -118,7 +120,7 @@ static int parse_item(parser *p) {
   if (hb_lexer_at_keyword(lexer, "family")) {
     HB_TRY(parse_family(p));
   } else if (hb_lexer_at_keyword(lexer, "NAME")) {
-    HB_TRY(skip_to_value(p));
+    HB_TRY(skip_to_value(p, "NAME"));
     HB_TRY(open_family(p));
   } else if (lexer->kind != HB_TOKEN_END && !hb_lexer_at_symbol(lexer, ',')) {
     HB_TRY(parse_option(p, false));
