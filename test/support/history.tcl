@@ -201,15 +201,15 @@ proc change_connections {} {
     lassign [sample {db db2} 2] ::writer ::reader
 }
 
-# The number of changes that a write makes, or "constraint" if it is refused.
+# The number of changes that a write makes, or "refused" for a constraint or a mismatch.
 proc write_outcome {sql} {
     if {![catch {run $::writer $sql} message]} {
         return [$::writer changes]
     }
-    if {[$::writer errorcode] % 256 != 19} {
+    if {[$::writer errorcode] % 256 ni {19 20}} {
         error $message
     }
-    return constraint
+    return refused
 }
 
 proc run_alter {options} {

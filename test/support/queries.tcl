@@ -63,6 +63,15 @@ proc queries::probe_column {} {
     pick {as_integer as_integer as_text as_text untyped as_real nocase}
 }
 
+# SQLite feeds a row-value IN to a virtual table one tuple at a time and rechecks each under the
+# affinity of the table's column alone. For numbers against text keys that drops or repeats cells,
+# whatever the table does, so those are asked in the form that SQLite evaluates whole.
+proc queries::row_value_in {} {
+    set column [probe_column]
+    set term "(row, qualifier) IN (SELECT $column, q FROM probe)"
+    expr {$column in {as_text nocase} ? $term : "($term) IS TRUE"}
+}
+
 proc queries::probe_schema {} {
     return "CREATE TABLE probe(id INTEGER PRIMARY KEY, as_integer INTEGER, as_text TEXT, untyped,\
         as_real REAL, nocase TEXT COLLATE NOCASE, q TEXT)"
@@ -88,6 +97,10 @@ proc queries::key_pair {} {
     return "([operand row], [operand qualifier])"
 }
 
+proc queries::literal_pair {} {
+    return "([literal row], [parameter [literal qualifier]])"
+}
+
 proc queries::term {} {
     set column [pick $queries::columns]
     one_of {
@@ -106,8 +119,8 @@ proc queries::term {} {
             string cat "$column $operator [pick [dict get $queries::patterns $operator]]"
         }
         2 {string cat "(row, qualifier) [comparison] [key_pair]"}
-        1 {string cat "(row, qualifier) IN (VALUES [join [several 1 3 key_pair] {, }])"}
-        1 {string cat "(row, qualifier) IN (SELECT [probe_column], q FROM probe)"}
+        1 {string cat "(row, qualifier) IN (VALUES [join [several 1 3 literal_pair] {, }])"}
+        1 {row_value_in}
         1 {string cat "row [comparison] qualifier"}
         3 {string cat "([conjunction] OR [conjunction])"}
         1 {string cat "NOT ([term])"}
@@ -225,7 +238,8 @@ proc queries::unordered {} {
             string cat "SELECT quote([pick {min max}]($column)) FROM @T WHERE [condition]"
         }
         1 {
-            string cat "SELECT [cell a.]||[cell b.] FROM (SELECT * FROM @T WHERE [lookup row]) AS a\
+            string cat "SELECT [cell a.]||[cell b.] FROM\
+                (SELECT [join $queries::cell_columns {, }] FROM @T WHERE [lookup row]) AS a\
                 JOIN @T AS b ON b.row = a.[pick {row qualifier ts value}] AND b.ts >= a.ts"
         }
         1 {
