@@ -69,3 +69,4 @@ include ext/packages.am
 include test/support/local.am
 include test/bench/local.am
 include test/hbase/local.am
+include test/reliability/local.am
