@@ -45,6 +45,8 @@ static int add_number_texts(gathering *g, sqlite3_value *value, int type) {
 
 HB_INLINE int add_operand(gathering *g, sqlite3_value *value) {
   if (g->kind == HB_INTEGER_ROWS) {
+    /* SQLite does not recheck this equality, so its own reading of text must decide. */
+    sqlite3_value_numeric_type(value);
     hb_number number;
     HB_TRY(hb_value_number(value, &number));
     if (number.type != SQLITE_INTEGER) return SQLITE_OK;

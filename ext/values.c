@@ -1,6 +1,10 @@
 #include "values.h"
 
+#include "spelling.h"
+
+#include <errno.h>
 #include <math.h>
+#include <stdlib.h>
 
 #define TWO_TO_THE_63 9223372036854775808.0
 
@@ -29,17 +33,24 @@ static void read_number(sqlite3_value *value, int type, hb_number *number) {
   }
 }
 
+static bool spells_integer(const char *number) {
+  if (strpbrk(number, ".eE")) return false;
+  errno = 0;
+  (void)strtoll(number, NULL, 10);
+  return errno != ERANGE;
+}
+
+/* sqlite3_value_numeric_type would change the value, and newer SQLite crashes if given a copy. */
 int hb_value_number(sqlite3_value *value, hb_number *number) {
   int type = sqlite3_value_type(value);
-  if (type != SQLITE_TEXT) {
-    read_number(value, type, number);
-    return SQLITE_OK;
+  if (type == SQLITE_TEXT) {
+    hb_slice text;
+    double roughly;
+    HB_TRY(hb_value_bytes(value, type, &text));
+    if (!memchr(text.data, 0, text.size) && hb_parse_number(text, &roughly))
+      type = spells_integer((const char *)text.data) ? SQLITE_INTEGER : SQLITE_FLOAT;
   }
-  /* On a copy, since SQLite may use the value again. */
-  sqlite3_value *copy = sqlite3_value_dup(value);
-  if (!copy) return SQLITE_NOMEM;
-  read_number(copy, sqlite3_value_numeric_type(copy), number);
-  sqlite3_value_free(copy);
+  read_number(value, type, number);
   return SQLITE_OK;
 }
 

@@ -6,7 +6,7 @@ namespace eval queries {
         42 '42' '042' '42.0' 42.0 {' 42'} {'42 '} '4.2e1' '+42' 7 '7' -1 '-0' 0 4.5 '4.50' \
         '1e2' 100 9223372036854775807 '9223372036854775808' 9007199254740993 9007199254740992.0 \
         x'' x'00' x'3432' x'61' x'6100' x'ff' x'ffff' '\u00e9' '\u00ff' '\u0100' \
-        'a\u0100' '\uff5e' char(128512) char(97,0) char(97,0,98) char(1) 'a\u007f' \
+        'a\u0100' '\uff5e' char(128512) char(97,0) char(97,0,98) char(55,0) char(1) 'a\u007f' \
         'shared-prefix-longer-than-a-word-1' 'shared-prefix-longer-than-a-word-2' \
         'shared-prefix-longer-than-a-word-' 'shared-p' 'shared-pr']
     variable integer_keys {
