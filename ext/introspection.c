@@ -105,11 +105,10 @@ static int ask_for_lookup(hb_table *table, sqlite3_value **arguments, hb_query *
                          hb_family_name(&hb_store_options(store)->families[family]));
 }
 
-/* The source that the finished lookup used for a run, if it read that family. */
-static const hb_source *source_for(const hb_scan *scan, const hb_run *run) {
-  for (const hb_merge *merge = scan->merges; merge < scan->merges + scan->count; merge++)
-    for (size_t i = 0; i < merge->count; i++)
-      if (merge->sources[i].run == run) return &merge->sources[i];
+/* The source that the finished lookup had for a run; NULL if it did not read that family. */
+static const hb_source *source_for(const hb_scan *scan, const hb_segment_walk *walk) {
+  for (hb_merge *merge = scan->merges; merge < scan->merges + scan->count; merge++)
+    if (merge->found.family == walk->family) return hb_merge_run_source(merge, walk->run);
   return NULL;
 }
 
@@ -132,7 +131,7 @@ static int explain_lookup(hb_table *table, sqlite3_value **arguments, hb_scan *s
   hb_segment_walk walk = {.version = scan->version};
   for (hb_segment *segment; (segment = hb_segment_walk_next(&walk));) {
     const hb_run *run = &scan->version->families[walk.family].runs[walk.run];
-    const hb_source *source = source_for(scan, run);
+    const hb_source *source = source_for(scan, &walk);
     if (!source) continue;
     hb_verdict verdict;
     HB_TRY(filter_verdict(segment, &scan->query, &verdict));
@@ -148,9 +147,10 @@ static int explain_lookup(hb_table *table, sqlite3_value **arguments, hb_scan *s
 }
 
 static int explain(hb_table *table, sqlite3_value **arguments, hb_rows *rows) {
-  hb_scan *scan = hb_store_borrow_scan(table->vtab.store);
-  int rc = scan ? explain_lookup(table, arguments, scan, rows) : SQLITE_NOMEM;
-  hb_store_return_scan(table->vtab.store, scan);
+  hb_scan scan = {0}; /* a recycled one would remember earlier lookups */
+  hb_query_reset(&scan.query);
+  int rc = explain_lookup(table, arguments, &scan, rows);
+  hb_scan_free(&scan);
   return rc;
 }
 

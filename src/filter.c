@@ -7,24 +7,19 @@ int hb_probe_aim(hb_probe *probe, hb_segment *segment, hb_filter_kind kind,
                  const hb_filter_key *key) {
   const hb_tail *tail = &segment->image->tail;
   const hb_filter *filter = &tail->filters[kind];
-  probe->line = NULL;
+  *probe = (hb_probe){0};
   if (!filter->fence.count || !hb_settings[HB_BLOOM_ENABLED]) return SQLITE_OK;
   hb_slice row = key->row;
-  probe->hash = kind == HB_COLUMN_FILTER ? key->column_hash : key->row_hash;
+  uint64_t hash = kind == HB_COLUMN_FILTER ? key->column_hash : key->row_hash;
   if (kind == HB_ROW_FILTER && tail->bloom == HB_BLOOM_ROWPREFIX) {
     row = hb_key_prefix(row, tail->prefix_length);
-    probe->hash = hb_hash_row(row);
+    hash = hb_hash_row(row);
   }
-  size_t chunk = 0;
-  if (filter->fence.count > 1) {
-    chunk = hb_fence_rank(&filter->fence, row,
-                          kind == HB_COLUMN_FILTER ? key->qualifier : hb_key_first);
-    chunk -= chunk > 0;
-  }
-  HB_TRY(hb_segment_block(segment, filter->first_block + chunk, &probe->chunk));
-  probe->line =
-      probe->chunk.data + hb_bloom_line_offset(probe->hash, probe->chunk.size / HB_BLOOM_LINE);
-  __builtin_prefetch(probe->line);
+  hb_slice qualifier = kind == HB_COLUMN_FILTER ? key->qualifier : hb_key_first;
+  hb_block chunk = {0};
+  HB_TRY(hb_segment_block(segment, hb_filter_chunk(filter, row, qualifier), &chunk));
+  hb_probe_aim_at(probe, chunk.data, chunk.size / HB_BLOOM_LINE, hash);
+  probe->pin = chunk.pin;
   return SQLITE_OK;
 }
 

@@ -55,9 +55,9 @@ int hb_flush_family(const hb_job *job, hb_memstore *memstore, size_t index) {
   hb_query_reset(&everything);
   const hb_family_options *retention = &job->draft->options.families[index];
   hb_merge_input input = {job->site, &everything, index,    retention, NULL,
-                          0,         memstore,    job->now, older > 0};
-  estimate e = {
-      .older = {job->site, &e.query, index, retention, family->runs, older, NULL, job->now, false}};
+                          0,         memstore,    job->now, older > 0, NULL};
+  estimate e = {.older = {job->site, &e.query, index, retention, family->runs, older, NULL,
+                          job->now, false, NULL}};
   hb_sampler sampler = {weigh_obsolete, &e, memstore->bytes / SAMPLES + 1};
   if (older && job->draft->options.auto_compact) goal.sampler = &sampler;
 

@@ -95,7 +95,7 @@ static int next_in_column(hb_merge *merge, bool *found) {
         retire_taken(merge);
     }
     while (unopened_may_be_newer(merge))
-      HB_TRY(hb_lookup_open_column(merge));
+      HB_TRY(hb_merge_open_column(merge));
     if (!merge->active_count) break;
     merge->taken = pick(merge);
     HB_TRY(judge_taken(merge, found));

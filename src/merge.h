@@ -7,6 +7,7 @@
 #define HB_MERGE_H
 
 #include "history.h"
+#include "lookup.h"
 #include "query.h"
 #include "source.h"
 
@@ -20,7 +21,12 @@ typedef struct {
   const hb_memstore *memstore; /* may be NULL; indexed as the query needs */
   int64_t now;                 /* 0 lets nothing expire */
   bool keep_markers;           /* for a merge that leaves older runs */
+  hb_router *routers;          /* the family's, if `runs` are all of a finished version's */
 } hb_merge_input;
+
+/* In a list of rows, this many lookups are under way at once: one at each stage, and the current.
+ */
+#define HB_LOOKUPS 4
 
 /* All zeroes is ready to start. It keeps its memory from one start to the next. */
 typedef struct {
@@ -36,12 +42,14 @@ typedef struct {
   size_t skipped;
   const hb_range *span; /* NULL for a single column */
 
-  hb_site *site;
+  hb_lookup_scope scope;
   const hb_query *query;
   bool keep_markers;
-  hb_source *sources; /* newest first */
-  size_t count, capacity;
-  hb_source **present; /* newest first */
+  size_t visible;     /* entries of the memstore */
+  hb_source *sources; /* the memstore's, then the runs' from the newest; each is set up when used */
+  size_t capacity;
+  uint64_t blocks_fetched; /* the site's count at the start */
+  hb_source **present;     /* newest first */
   size_t present_count;
   size_t on_row; /* in a range: the present sources, then those that a row marker hides */
   size_t opened; /* how many present sources have been sought for a single column */
@@ -53,6 +61,8 @@ typedef struct {
   bool stepping_back;           /* through a range of columns, one at a time */
   hb_buffer column_bytes, successor;
   size_t steps;
+  hb_lookup lookups[HB_LOOKUPS];
+  hb_candidate *candidates;
 } hb_merge;
 
 /* Moves to the first result. The input's query, runs and memstore must last as long as the merge.
@@ -71,14 +81,27 @@ HB_INLINE int64_t hb_expired_below(const hb_family_options *retention, int64_t n
 
 /* For the merge's own files. */
 
-/* Finds the sources that may hold `key.row`. */
-int hb_lookup_row(hb_merge *merge);
+HB_INLINE hb_source *hb_merge_memstore_source(hb_merge *merge) {
+  hb_source *source = merge->sources;
+  source->memstore = merge->scope.memstore;
+  source->family = merge->scope.family;
+  source->visible = merge->visible;
+  return source;
+}
 
-/* Puts the present sources on the row, as a range of columns needs. */
-int hb_lookup_enter_row(hb_merge *merge);
+HB_INLINE hb_source *hb_merge_run_source(hb_merge *merge, size_t run) {
+  hb_source *source = &merge->sources[merge->scope.run_count - run];
+  source->run = &merge->scope.runs[run];
+  source->age = run + 1;
+  source->min_ts = merge->scope.min_ts;
+  return source;
+}
+
+/* Moves to the query's next named row, making present the sources that may hold it. */
+int hb_merge_look_up_row(hb_merge *merge);
 
 /* Seeks the next present source for the current column, and makes it active if it has it. */
-int hb_lookup_open_column(hb_merge *merge);
+int hb_merge_open_column(hb_merge *merge);
 
 /* Moves to the next row, or sets `at_end`. */
 int hb_merge_next_row(hb_merge *merge);

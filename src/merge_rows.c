@@ -5,11 +5,18 @@
 
 static int reserve_sources(hb_merge *merge, size_t count) {
   if (count <= merge->capacity) return SQLITE_OK;
-  hb_source **lists = sqlite3_realloc64(merge->present, count * 4 * sizeof(hb_source *));
+  size_t room = HB_MAX(count, merge->capacity * 2);
+  hb_source **lists = sqlite3_realloc64(merge->present, room * 2 * sizeof(hb_source *));
   if (!lists) return SQLITE_NOMEM;
   merge->present = lists;
-  merge->active = lists + count * 2; /* the sources' array may grow by half more than is asked */
-  return hb_array_reserve(&merge->sources, &merge->capacity, count, sizeof *merge->sources);
+  merge->active = lists + room;
+  hb_candidate *candidates =
+      sqlite3_realloc64(merge->candidates, room * HB_LOOKUPS * sizeof *candidates);
+  if (!candidates) return SQLITE_NOMEM;
+  merge->candidates = candidates;
+  for (size_t i = 0; i < HB_LOOKUPS; i++)
+    merge->lookups[i] = (hb_lookup){.candidates = candidates + i * room};
+  return hb_array_reserve(&merge->sources, &merge->capacity, room, sizeof *merge->sources);
 }
 
 static void set_rules(hb_history *history, const hb_merge_input *input) {
@@ -28,22 +35,18 @@ int hb_merge_start(hb_merge *merge, const hb_merge_input *input) {
   merge->at_end = true;
   HB_TRY(reserve_sources(merge, input->run_count + 1));
   set_rules(&merge->history, input);
-  hb_source *source = merge->sources;
-  if (input->memstore && input->memstore->bytes) {
-    source->run = NULL;
-    source->cells_left = 0;
-    source->memstore = input->memstore;
-    source->family = input->family;
-    source->visible = input->memstore->count;
-    source++;
-  }
-  for (size_t age = input->run_count; age > 0; age--, source++) {
-    source->run = &input->runs[age - 1];
-    source->age = age;
-    source->min_ts = merge->history.min_ts;
-  }
-  merge->count = (size_t)(source - merge->sources);
-  merge->site = input->site;
+  const hb_keyset *columns = &input->query->columns;
+  hb_lookup_scope *scope = &merge->scope;
+  scope->site = input->site;
+  scope->runs = input->runs;
+  scope->run_count = input->run_count;
+  scope->routers = input->routers;
+  scope->memstore = input->memstore && input->memstore->bytes ? input->memstore : NULL;
+  scope->family = input->family;
+  scope->column = columns->points && columns->count == 1 ? &columns->items->low : NULL;
+  scope->min_ts = merge->history.min_ts;
+  merge->visible = scope->memstore ? scope->memstore->count : 0;
+  merge->blocks_fetched = input->site->blocks_fetched;
   merge->query = input->query;
   merge->keep_markers = input->keep_markers;
   merge->found.family = input->family;
@@ -53,12 +56,18 @@ int hb_merge_start(hb_merge *merge, const hb_merge_input *input) {
 }
 
 void hb_merge_stop(hb_merge *merge) {
-  for (size_t i = 0; i < merge->count; i++)
-    hb_source_unpin(&merge->sources[i]);
-  merge->count = 0;
+  hb_site *site = merge->scope.site;
+  merge->scope.site = NULL;
+  if (!site || site->blocks_fetched == merge->blocks_fetched) return;
+  for (size_t i = 0; i <= merge->scope.run_count; i++)
+    hb_block_release(&merge->sources[i].block);
+  for (size_t i = 0; i < HB_LOOKUPS; i++)
+    hb_lookup_abandon(&merge->lookups[i]);
 }
 
 void hb_merge_free(hb_merge *merge) {
+  hb_merge_stop(merge);
+  sqlite3_free(merge->candidates);
   for (size_t i = 0; i < merge->capacity; i++)
     hb_source_free(&merge->sources[i]);
   sqlite3_free(merge->sources);
@@ -72,7 +81,8 @@ void hb_merge_free(hb_merge *merge) {
 HB_INLINE void gather_nearest(hb_merge *merge, bool descending) {
   hb_slice nearest = {0};
   size_t count = 0;
-  for (hb_source *source = merge->sources; source < merge->sources + merge->count; source++) {
+  for (hb_source *source = merge->sources; source <= merge->sources + merge->scope.run_count;
+       source++) {
     if (!source->has_row) continue;
     int order = count ? hb_key_compare(source->row, nearest) : 0;
     if (descending) order = -order;
@@ -93,7 +103,9 @@ HB_INLINE int step_in_range(hb_merge *merge, bool descending) {
       HB_TRY(descending ? hb_source_previous_row(source) : hb_source_next_row(source));
     }
   } else {
-    for (hb_source *source = merge->sources; source < merge->sources + merge->count; source++) {
+    merge->sources->has_row = false;
+    for (size_t i = !merge->scope.memstore; i <= merge->scope.run_count; i++) {
+      hb_source *source = i ? hb_merge_run_source(merge, i - 1) : hb_merge_memstore_source(merge);
       source->lacks_row = false;
       HB_TRY(descending ? hb_source_last_row(source, range) : hb_source_first_row(source, range));
     }
@@ -113,21 +125,19 @@ int hb_merge_next_row(hb_merge *merge) {
   bool descending = merge->query->order & HB_ROWS_DESCENDING;
   for (;;) {
     if (HB_UNLIKELY(++merge->steps % STEPS_PER_INTERRUPT_CHECK == 0))
-      HB_TRY(hb_catalog_check_interrupt(&merge->site->catalog));
+      HB_TRY(hb_catalog_check_interrupt(&merge->scope.site->catalog));
     merge->history.row_marker_age = 0;
     merge->row_hashed = merge->column_hashed = false;
-    if (!merge->in_range) {
-      merge->at_end = merge->rows_done == rows->count;
-      if (merge->at_end) return SQLITE_OK;
-      size_t done = merge->rows_done++;
-      merge->range = &rows->items[descending ? rows->count - 1 - done : done];
-    }
+    merge->at_end = !merge->in_range && merge->rows_done == rows->count;
+    if (merge->at_end) return SQLITE_OK;
     if (rows->points) {
-      merge->key.row = merge->range->low;
-      HB_TRY(hb_lookup_row(merge));
-      if (!merge->query->columns.points) HB_TRY(hb_lookup_enter_row(merge));
+      HB_TRY(hb_merge_look_up_row(merge));
       if (merge->present_count) return SQLITE_OK;
     } else {
+      if (!merge->in_range) {
+        size_t done = merge->rows_done++;
+        merge->range = &rows->items[descending ? rows->count - 1 - done : done];
+      }
       HB_TRY(descending ? step_in_range(merge, true) : step_in_range(merge, false));
       if (merge->in_range) return SQLITE_OK;
     }

@@ -42,9 +42,9 @@ static int start_merges(hb_scan *scan, hb_site *site, int64_t now) {
     if (!hb_keyset_contains(&query->families, hb_family_name(options))) continue;
     if (scan->count == scan->capacity)
       HB_TRY(hb_array_reserve(&scan->merges, &scan->capacity, count, sizeof *scan->merges));
-    const hb_family *family = &version->families[index];
+    hb_family *family = &version->families[index];
     hb_merge_input input = {site,          query,          index, options, family->runs,
-                            family->count, scan->memstore, now,   false};
+                            family->count, scan->memstore, now,   false,   family->routers};
     HB_TRY(hb_merge_start(&scan->merges[scan->count++], &input));
   }
   return SQLITE_OK;

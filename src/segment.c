@@ -169,6 +169,7 @@ static int load_block(hb_segment *segment, size_t number, hb_block *block) {
 int hb_segment_fetch_block(hb_segment *segment, size_t number, hb_block *block) {
   hb_counters *counters = &segment->site->counters;
   bool counted = number < segment->image->tail.row_index.first_block;
+  segment->site->blocks_fetched++;
   if (hb_image_block_from_cache(segment->image, number, block)) {
     counters->cache_hits += counted;
     return SQLITE_OK;

@@ -15,7 +15,8 @@ typedef struct {
 typedef struct {
   hb_counters counters;
   int64_t segments_healed;
-  char *error; /* the message of the latest failure, if it has one */
+  uint64_t blocks_fetched; /* other than in place; while this stands still, nothing gets pinned */
+  char *error;             /* the message of the latest failure, if it has one */
   uint64_t table_id;
   hb_catalog catalog;
   hb_directory directory;

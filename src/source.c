@@ -1,13 +1,8 @@
 /* Takes a source from one segment of its run to the next, or hands it to the memstore. */
 #include "source.h"
 
-void hb_source_unpin(hb_source *source) {
-  hb_block_release(&source->block);
-  hb_block_release(&source->probe.chunk);
-}
-
 void hb_source_free(hb_source *source) {
-  hb_source_unpin(source);
+  hb_block_release(&source->block);
   hb_buffer_free(&source->row_bytes);
   hb_buffer_free(&source->scratch);
 }

@@ -51,13 +51,12 @@ typedef struct {
   const hb_entry *entry, *row_entry;
 
   /* What a lookup has learnt of this source for its row. */
-  hb_probe probe;
+
   hb_verdict verdict;
   hb_filter_kind gate;
   bool marker_known, lacks_row, was_read, had_match;
 } hb_source;
 
-void hb_source_unpin(hb_source *source);
 void hb_source_free(hb_source *source);
 
 /* Moving through a range of rows. A source may stop on a row that is outside it. */

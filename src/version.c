@@ -70,6 +70,8 @@ void hb_version_finish(hb_version *draft) {
 static void free_family(hb_family *family) {
   hb_family_remove_runs(family, 0, family->count);
   sqlite3_free(family->runs);
+  for (size_t i = 0; i < HB_COUNT(family->routers); i++)
+    hb_router_free(&family->routers[i]);
 }
 
 void hb_version_release(hb_version *version) {

@@ -4,10 +4,10 @@
 #define HB_VERSION_H
 
 #include "options.h"
-#include "segment.h"
+#include "router.h"
 
 /* Segments of one age, in row order; no row is in two of them. */
-typedef struct {
+typedef struct hb_run {
   hb_segment **segments;
   size_t count, capacity;
   hb_buffer start; /* rows before this one have been merged into another run */
@@ -19,7 +19,8 @@ typedef struct {
   hb_run *runs; /* oldest first */
   size_t count, capacity;
   int64_t max_ts;
-  size_t by_name; /* the index of the family that has this place in name order */
+  hb_router routers[2]; /* for rows and for single columns; readers build them */
+  size_t by_name;       /* the index of the family that has this place in name order */
 } hb_family;
 
 typedef struct {
