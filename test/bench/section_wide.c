@@ -145,7 +145,7 @@ void section_wide(void) {
     /* hbloom_config is for the process, so no case may run in another's. */
     if (in_child_process()) {
       run_case(&cases[i]);
-      exit(0);
+      finish(0);
     }
   }
 }

@@ -13,6 +13,11 @@
 #include <time.h>
 #include <unistd.h>
 
+void finish(int status) {
+  fflush(stdout);
+  _exit(status);
+}
+
 void die(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
@@ -20,7 +25,7 @@ void die(const char *format, ...) {
   vfprintf(stderr, format, arguments);
   fputc('\n', stderr);
   va_end(arguments);
-  exit(1);
+  finish(1);
 }
 
 void *resize(void *memory, size_t count, size_t size) {

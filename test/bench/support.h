@@ -11,6 +11,8 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
+/* Exits without running destructors: in a forked child, RocksDB's would wait for absent threads. */
+__attribute__((noreturn)) void finish(int status);
 __attribute__((noreturn, format(printf, 1, 2))) void die(const char *format, ...);
 void *resize(void *memory, size_t count, size_t size);
 

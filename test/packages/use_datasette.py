@@ -1,5 +1,7 @@
 """Browses the python.db that use_python.py made, through Datasette's own request handling."""
 
+import logging
+import re
 import unittest
 from pathlib import Path
 from typing import Any
@@ -20,15 +22,22 @@ class ReadOnlyTest(unittest.IsolatedAsyncioTestCase):
         self.assertIn('href="/python/t"', (await self.get("/python")).text)
 
     async def test_shows_the_table(self) -> None:
-        self.assertIn("é10000", (await self.get("/python/t")).text)
+        self.assertIn("é100<", (await self.get("/python/t")).text)
 
     async def test_filters(self) -> None:
         cells = (await self.get("/python/t.json", row="r12", _shape="array")).json()
         self.assertEqual([cell["value"] for cell in cells], [6.5, 144, "é144"])
 
+    async def test_links_to_a_cell(self) -> None:
+        [link] = re.findall(
+            r'href="(/python/t/r1,cf,text,\d+)"', (await self.get("/python/t")).text
+        )
+        self.assertIn("é1", (await self.get(link)).text)
+
     async def test_pages_through_every_cell(self) -> None:
-        keys, token = [], ""
-        while token is not None:
+        keys: list[tuple[str, str]] = []
+        token = ""
+        while token is not None and len(keys) <= 10001:
             page = (
                 await self.get("/python/t.json", _shape="objects", _size="max", _next=token)
             ).json()
@@ -62,4 +71,5 @@ class ImmutableTest(ReadOnlyTest):
 
 
 if __name__ == "__main__":
+    logging.getLogger("asyncio").setLevel(logging.ERROR)
     unittest.main()
