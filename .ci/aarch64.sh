@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # The stage of .ci/run that cross-compiles for aarch64 and tests under qemu-user.
 
-aarch64_suites=(bloom)
+aarch64_suites=(kernels filters compound basics cache)
 sysroot=$tools/aarch64
 
 # make_sysroot FOLDER PACKAGE...: unpacks Debian's arm64 packages, leaving the system's apt alone.

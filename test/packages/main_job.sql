@@ -7,3 +7,5 @@ INSERT INTO t(t) VALUES ('flush');
 INSERT INTO t(row, qualifier, value) SELECT row, 'text', 'é' || value FROM t;
 INSERT INTO t(t) VALUES ('flush');
 INSERT INTO t(row, qualifier, value) VALUES ('r12', 'half', 6.5);
+CREATE VIRTUAL TABLE triples USING hbloom_view(t, cells);
+CREATE VIRTUAL TABLE wide USING hbloom_view(t, id TEXT PRIMARY KEY, square INTEGER, half REAL);

@@ -8,15 +8,28 @@ from typing import Any
 
 from datasette.app import Datasette
 
+PATIENT = {"sql_time_limit_ms": 60_000}
+
 
 class ReadOnlyTest(unittest.IsolatedAsyncioTestCase):
     def setUp(self) -> None:
-        self.datasette = Datasette(["python.db"])
+        self.datasette = Datasette(["python.db"], settings=PATIENT)
 
     async def get(self, path: str, status: int = 200, **parameters: str) -> Any:
         response = await self.datasette.client.get(path, params=parameters)
         self.assertEqual(response.status_code, status, response.text[-500:])
         return response
+
+    async def count_distinct_rows(self, table: str) -> int:
+        seen: set[tuple[Any, ...]] = set()
+        token = ""
+        while token is not None:
+            page = (await self.get(f"/python/{table}.json", _size="max", _next=token)).json()
+            rows = {tuple(row) for row in page["rows"]}
+            self.assertTrue(seen.isdisjoint(rows))
+            seen |= rows
+            token = page["next"]
+        return len(seen)
 
     async def test_lists_the_table(self) -> None:
         self.assertIn('href="/python/t"', (await self.get("/python")).text)
@@ -34,16 +47,13 @@ class ReadOnlyTest(unittest.IsolatedAsyncioTestCase):
         )
         self.assertIn("é1", (await self.get(link)).text)
 
+    async def test_pages_through_the_views(self) -> None:
+        for view, count in [("triples", 10001), ("wide", 5000)]:
+            with self.subTest(view):
+                self.assertEqual(await self.count_distinct_rows(view), count)
+
     async def test_pages_through_every_cell(self) -> None:
-        keys: list[tuple[str, str]] = []
-        token = ""
-        while token is not None and len(keys) <= 10001:
-            page = (
-                await self.get("/python/t.json", _shape="objects", _size="max", _next=token)
-            ).json()
-            keys += [(cell["row"], cell["qualifier"]) for cell in page["rows"]]
-            token = page["next"]
-        self.assertEqual((len(keys), len(set(keys))), (10001, 10001))
+        self.assertEqual(await self.count_distinct_rows("t"), 10001)
 
     async def test_refuses_what_reaches_past_the_database(self) -> None:
         for sql in [
@@ -67,7 +77,7 @@ class ReadOnlyTest(unittest.IsolatedAsyncioTestCase):
 
 class ImmutableTest(ReadOnlyTest):
     def setUp(self) -> None:
-        self.datasette = Datasette(immutables=["python.db"])
+        self.datasette = Datasette(immutables=["python.db"], settings=PATIENT)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ import hbloom
 REFUSED_FUNCTIONS = {"hbloom_backup", "hbloom_config"}
 REFUSED_TABLES = {"hfile_cells", "hfile_export", "hfile_info", "hfile_scan"}
 
-HIDDEN_KEY = "hbloom_key"
+HIDDEN_KEYS = {"hbloom_key", "hbloom_cell"}
 CELL_KEY = ["row", "family", "qualifier", "ts"]
 
 
@@ -43,7 +43,7 @@ def describe_cells(database: Any) -> None:
 
     async def table_column_details(table: str) -> list[Any]:
         columns = await declared_columns(table)
-        keyed = any(column.name == HIDDEN_KEY and column.hidden for column in columns)
+        keyed = any(column.name in HIDDEN_KEYS and column.hidden for column in columns)
         return [column for column in columns if not (keyed and column.hidden)]
 
     async def table_columns(table: str) -> list[str]:
@@ -51,7 +51,7 @@ def describe_cells(database: Any) -> None:
 
     async def primary_keys(table: str) -> list[str]:
         keys: list[str] = await declared_keys(table)
-        if keys != [HIDDEN_KEY]:
+        if HIDDEN_KEYS.isdisjoint(keys):
             return keys
         return [name for name in await table_columns(table) if name in CELL_KEY]
 
