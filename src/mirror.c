@@ -1,6 +1,7 @@
 #include "mirror.h"
 
 #include "options.h"
+#include "packer.h"
 
 static size_t part_count(const hb_segment *segment) {
   return (segment->record.seal.size + HB_MIRROR_PART - 1) / HB_MIRROR_PART;
@@ -25,27 +26,25 @@ static int read_original(hb_segment *segment, size_t part, hb_buffer *scratch, h
   return hb_os_fail(&segment->site->error, rc, "read", segment->image->path);
 }
 
-static int write_parts(hb_segment *segment, hb_codec *codec, hb_buffer *raw, hb_buffer *packed) {
-  HB_TRY(hb_buffer_reserve(packed, hb_compress_bound(part_size(segment, 0))));
+static int write_parts(hb_segment *segment, hb_packer *packer) {
   for (size_t part = 0; part < part_count(segment); part++) {
-    hb_slice bytes;
-    HB_TRY(read_original(segment, part, raw, &bytes));
-    HB_TRY(hb_compress(codec, HB_COMPRESSION_ZSTD, bytes, packed));
+    for (hb_packer_slot *slot;
+         packer->submitted < part_count(segment) && (slot = hb_packer_free_slot(packer));) {
+      HB_TRY(read_original(segment, packer->submitted, &slot->scratch, &slot->raw));
+      HB_TRY(hb_packer_submit(packer));
+    }
     hb_parameters row = part_key(segment, part);
-    row.data = hb_buffer_slice(packed);
+    HB_TRY(hb_packer_collect(packer, &row.data));
     HB_TRY(hb_catalog_run(&segment->site->catalog, HB_WRITE_MIRROR, row, NULL, NULL));
   }
   return SQLITE_OK;
 }
 
 int hb_mirror_write(hb_segment *segment) {
-  hb_codec codec = {0};
-  hb_buffer raw = {0};
-  hb_buffer packed = {0};
-  int rc = write_parts(segment, &codec, &raw, &packed);
-  hb_codec_free(&codec);
-  hb_buffer_free(&raw);
-  hb_buffer_free(&packed);
+  hb_packer packer;
+  hb_packer_start(&packer, part_count(segment) > 1);
+  int rc = write_parts(segment, &packer);
+  hb_packer_stop(&packer);
   return rc;
 }
 
