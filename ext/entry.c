@@ -34,6 +34,7 @@ int sqlite3_hbloom_init(sqlite3 *db, char **error, const sqlite3_api_routines *a
   HB_TRY(rc);
   HB_TRY(hb_table_register(db));
   HB_TRY(hb_functions_register(db));
+  HB_TRY(hb_backup_register(db));
   HB_TRY(hb_introspection_register(db));
   HB_TRY(hb_hfile_register(db));
   return SQLITE_OK;

@@ -13,6 +13,12 @@ static int may_be_encrypted(hb_catalog *catalog, bool *encrypted) {
   return SQLITE_OK;
 }
 
+int hb_directory_beside(hb_directory *directory, const char *database) {
+  directory->database = sqlite3_mprintf("%s", database);
+  directory->path = sqlite3_mprintf("%s-hbloom", database);
+  return directory->database && directory->path ? SQLITE_OK : SQLITE_NOMEM;
+}
+
 int hb_directory_open(hb_directory *directory, hb_catalog *catalog) {
   *directory = (hb_directory){0};
   const char *database = sqlite3_db_filename(catalog->db, catalog->schema);
@@ -24,9 +30,7 @@ int hb_directory_open(hb_directory *directory, hb_catalog *catalog) {
   bool encrypted;
   HB_TRY(may_be_encrypted(catalog, &encrypted));
   directory->writable = !encrypted && sqlite3_db_readonly(catalog->db, catalog->schema) == 0;
-  directory->database = sqlite3_mprintf("%s", database);
-  directory->path = sqlite3_mprintf("%s-hbloom", database);
-  return directory->database && directory->path ? SQLITE_OK : SQLITE_NOMEM;
+  return hb_directory_beside(directory, database);
 }
 
 void hb_directory_close(hb_directory *directory) {
@@ -53,6 +57,12 @@ char *hb_directory_path(const hb_directory *directory, hb_file_name name) {
   char text[HB_FILE_NAME_SIZE];
   hb_file_name_format(name, text);
   return sqlite3_mprintf("%s/%s", directory->path, text);
+}
+
+void hb_directory_remove(const hb_directory *directory, hb_file_name name) {
+  char *path = hb_directory_path(directory, name);
+  if (path) hb_os_remove(path);
+  sqlite3_free(path);
 }
 
 static int inspect_database(const hb_directory *directory, hb_file_info *info, char **error) {

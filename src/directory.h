@@ -22,7 +22,9 @@ typedef struct {
 
 #define HB_FILE_NAME_SIZE 48
 
+/* Finds the directory of an open database, or of any file. Close it even after a failure. */
 int hb_directory_open(hb_directory *directory, hb_catalog *catalog);
+int hb_directory_beside(hb_directory *directory, const char *database);
 void hb_directory_close(hb_directory *directory);
 
 void hb_file_name_format(hb_file_name name, char text[HB_FILE_NAME_SIZE]);
@@ -30,6 +32,9 @@ bool hb_file_name_parse(const char *text, hb_file_name *name);
 
 /* Release it with sqlite3_free; NULL if out of memory. */
 char *hb_directory_path(const hb_directory *directory, hb_file_name name);
+
+/* Best effort, as hb_os_remove. */
+void hb_directory_remove(const hb_directory *directory, hb_file_name name);
 
 /* The `owner` of the only copies that this database file makes. */
 int hb_directory_owner(const hb_directory *directory, uint32_t *owner, char **error);

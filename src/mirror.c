@@ -20,10 +20,7 @@ int hb_mirror_corrupt(const hb_segment *segment) {
 }
 
 static int read_original(hb_segment *segment, size_t part, hb_buffer *scratch, hb_slice *bytes) {
-  int rc = hb_image_read(segment->image, part * HB_MIRROR_PART, part_size(segment, part), scratch,
-                         bytes);
-  if (rc == SQLITE_CORRUPT_VTAB) return hb_segment_corrupt(segment, "was cut short");
-  return hb_os_fail(&segment->site->error, rc, "read", segment->image->path);
+  return hb_segment_read(segment, part * HB_MIRROR_PART, part_size(segment, part), scratch, bytes);
 }
 
 static int write_parts(hb_segment *segment, hb_packer *packer) {

@@ -154,6 +154,14 @@ int hb_segment_hold(hb_segment *segment) {
   return unpack(segment, segment->image->memory, 0, segment->record.seal.size);
 }
 
+int hb_segment_read(hb_segment *segment, uint64_t offset, size_t size, hb_buffer *scratch,
+                    hb_slice *bytes) {
+  if (segment->unpacked) HB_TRY(unpack(segment, segment->image->memory, offset, size));
+  int rc = hb_image_read(segment->image, offset, size, scratch, bytes);
+  if (rc == SQLITE_CORRUPT_VTAB) return hb_segment_corrupt(segment, "was cut short");
+  return hb_os_fail(&segment->site->error, rc, "read", segment->image->path);
+}
+
 static int load_block(hb_segment *segment, size_t number, hb_block *block) {
   hb_site *site = segment->site;
   for (;;) {

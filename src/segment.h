@@ -53,6 +53,10 @@ int hb_segment_hold(hb_segment *segment);
 /* Verifies every block as it is stored now, healing where it can. */
 int hb_segment_verify(hb_segment *segment);
 
+/* An open segment's bytes, unverified: in place, or read into `scratch`. */
+int hb_segment_read(hb_segment *segment, uint64_t offset, size_t size, hb_buffer *scratch,
+                    hb_slice *bytes);
+
 int hb_segment_fetch_block(hb_segment *segment, size_t number, hb_block *block);
 
 /* Gets a data block or a filter chunk of an open segment. `block` must hold no pin. */

@@ -89,13 +89,11 @@ static void remove_files(hb_site *site, hb_buffer *list, bool only_copies) {
   hb_file_name *names = (hb_file_name *)list->data;
   size_t kept = 0;
   for (size_t i = 0; i < list->size / sizeof *names; i++) {
-    if ((names[i].owner != 0) != only_copies) {
+    if ((names[i].owner != 0) == only_copies) {
+      hb_directory_remove(&site->directory, names[i]);
+    } else {
       names[kept++] = names[i];
-      continue;
     }
-    char *path = hb_directory_path(&site->directory, names[i]);
-    if (path) hb_os_remove(path);
-    sqlite3_free(path);
   }
   list->size = kept * sizeof *names;
 }
