@@ -12,7 +12,9 @@ typedef struct shared_store {
 /* The process lock guards the links; all else in an entry belongs to its connection. */
 static shared_store *stores;
 
-static bool is_same_table(const hb_site *a, const hb_site *b) {
+static bool is_same_table(const hb_store *opened, const hb_store *old) {
+  const hb_site *a = &opened->site;
+  const hb_site *b = &old->site;
   const char *file_a = a->directory.database;
   const char *file_b = b->directory.database;
   return a->table_id && a->table_id == b->table_id &&
@@ -21,12 +23,27 @@ static bool is_same_table(const hb_site *a, const hb_site *b) {
          a->directory.writable == b->directory.writable;
 }
 
+/* Statements prepared before sqlite3_deserialize go on using their table, whose store follows its
+ * name into the new image. */
+static bool has_taken_place_of(const hb_store *opened, const hb_store *old) {
+  const hb_catalog *a = &opened->site.catalog;
+  const hb_catalog *b = &old->site.catalog;
+  return a->deserialized && !opened->writing && !old->writing &&
+         sqlite3_stricmp(a->schema, b->schema) == 0 && sqlite3_stricmp(a->name, b->name) == 0;
+}
+
+static shared_store *find(const shared_store *opened,
+                          bool (*matches)(const hb_store *opened, const hb_store *old)) {
+  shared_store *found = stores;
+  while (found && !(found->db == opened->db && matches(&opened->store, &found->store)))
+    found = found->next;
+  return found;
+}
+
 static shared_store *find_or_add(shared_store *opened) {
   hb_process_lock();
-  shared_store *found = stores;
-  while (found &&
-         !(found->db == opened->db && is_same_table(&found->store.site, &opened->store.site)))
-    found = found->next;
+  shared_store *found = find(opened, is_same_table);
+  if (!found) found = find(opened, has_taken_place_of);
   if (!found) {
     opened->next = stores;
     opened->link = &stores;
@@ -55,6 +72,8 @@ int hb_shared_store_open(sqlite3 *db, const char *schema, const char *name,
     rc = hb_catalog_set_name(&found->store.site.catalog, name);
     /* The database may have been replaced by one that looks the same from here. */
     found->store.fresh = false;
+    if (!found->store.site.catalog.running)
+      hb_catalog_forget_statements(&found->store.site.catalog);
     found->references += rc == SQLITE_OK;
     if (rc == SQLITE_OK) *store = &found->store;
   }

@@ -30,13 +30,15 @@ int hb_catalog_open(hb_catalog *catalog, sqlite3 *db, const char *schema, const 
                     char **error) {
   *catalog = (hb_catalog){.db = db, .schema = sqlite3_mprintf("%s", schema), .error = error};
   if (!catalog->schema) return SQLITE_NOMEM;
+  catalog->control_name = sqlite3_stricmp(schema, "main") == 0 ? NULL : catalog->schema;
+  hb_catalog_is_deserialized(catalog);
   /* A temp schema has no file until it is used. */
-  if (sqlite3_file_control(db, schema, SQLITE_FCNTL_VFS_POINTER, &catalog->vfs) != SQLITE_OK)
+  if (!catalog->vfs)
     HB_TRY(sqlite3_file_control(db, "main", SQLITE_FCNTL_VFS_POINTER, &catalog->vfs));
   return hb_catalog_set_name(catalog, name);
 }
 
-static void finalize_statements(hb_catalog *catalog) {
+void hb_catalog_forget_statements(hb_catalog *catalog) {
   for (int i = 0; i < HB_STATEMENT_COUNT; i++) {
     sqlite3_finalize(catalog->statements[i]);
     catalog->statements[i] = NULL;
@@ -44,7 +46,7 @@ static void finalize_statements(hb_catalog *catalog) {
 }
 
 void hb_catalog_close(hb_catalog *catalog) {
-  finalize_statements(catalog);
+  hb_catalog_forget_statements(catalog);
   sqlite3_free(catalog->schema);
   sqlite3_free(catalog->name);
 }
@@ -54,7 +56,7 @@ int hb_catalog_set_name(hb_catalog *catalog, const char *name) {
   if (catalog->running) return SQLITE_LOCKED;
   char *copy = sqlite3_mprintf("%s", name);
   if (!copy) return SQLITE_NOMEM;
-  finalize_statements(catalog);
+  hb_catalog_forget_statements(catalog);
   sqlite3_free(catalog->name);
   catalog->name = copy;
   return SQLITE_OK;
@@ -211,8 +213,16 @@ int hb_catalog_pragma(hb_catalog *catalog, const char *pragma, int64_t *value) {
 
 unsigned hb_catalog_data_version(const hb_catalog *catalog) {
   unsigned version = 0;
-  sqlite3_file_control(catalog->db, catalog->schema, SQLITE_FCNTL_DATA_VERSION, &version);
+  sqlite3_file_control(catalog->db, catalog->control_name, SQLITE_FCNTL_DATA_VERSION, &version);
   return version;
+}
+
+bool hb_catalog_is_deserialized(hb_catalog *catalog) {
+  sqlite3_vfs *vfs = catalog->vfs;
+  sqlite3_file_control(catalog->db, catalog->control_name, SQLITE_FCNTL_VFS_POINTER, &vfs);
+  if (vfs != catalog->vfs) catalog->deserialized = strcmp(vfs->zName, "memdb") == 0;
+  catalog->vfs = vfs;
+  return catalog->deserialized;
 }
 
 int hb_catalog_now(const hb_catalog *catalog, int64_t *now) {

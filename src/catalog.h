@@ -23,6 +23,8 @@ typedef struct {
   sqlite3 *db;
   sqlite3_vfs *vfs;
   char *schema, *name;
+  const char *control_name; /* the schema's for file controls, which are quicker with NULL */
+  bool deserialized;        /* when last asked */
   char **error;
   /* Set while our SQL runs. A crafted shadow table could be a view that leads back to us. */
   bool running;
@@ -42,6 +44,8 @@ typedef struct {
 int hb_catalog_open(hb_catalog *catalog, sqlite3 *db, const char *schema, const char *name,
                     char **error);
 void hb_catalog_close(hb_catalog *catalog);
+
+void hb_catalog_forget_statements(hb_catalog *catalog);
 
 /* Follows the table to a name that its shadow tables already have. */
 int hb_catalog_set_name(hb_catalog *catalog, const char *name);
@@ -67,6 +71,10 @@ int hb_catalog_pragma(hb_catalog *catalog, const char *pragma, int64_t *value);
 
 /* Changes whenever the database file does. */
 unsigned hb_catalog_data_version(const hb_catalog *catalog);
+
+/* Whether the database is an image in memory. sqlite3_deserialize can put one in the place of any
+ * database without disconnecting its tables, and data versions then begin again. */
+bool hb_catalog_is_deserialized(hb_catalog *catalog);
 
 /* Milliseconds since 1970, by the clock of the database's VFS. */
 int hb_catalog_now(const hb_catalog *catalog, int64_t *now);

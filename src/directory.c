@@ -22,7 +22,7 @@ int hb_directory_beside(hb_directory *directory, const char *database) {
 int hb_directory_open(hb_directory *directory, hb_catalog *catalog) {
   *directory = (hb_directory){0};
   const char *database = sqlite3_db_filename(catalog->db, catalog->schema);
-  if (!database || !*database || strcmp(catalog->vfs->zName, "memdb") == 0) return SQLITE_OK;
+  if (!database || !*database || catalog->deserialized) return SQLITE_OK;
   hb_file_info info;
   int rc = hb_os_inspect(database, &info);
   if (rc == SQLITE_NOTFOUND) return SQLITE_OK;
@@ -36,6 +36,7 @@ int hb_directory_open(hb_directory *directory, hb_catalog *catalog) {
 void hb_directory_close(hb_directory *directory) {
   sqlite3_free(directory->database);
   sqlite3_free(directory->path);
+  *directory = (hb_directory){0};
 }
 
 void hb_file_name_format(hb_file_name name, char text[HB_FILE_NAME_SIZE]) {

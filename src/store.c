@@ -109,12 +109,23 @@ int hb_store_catch_up(hb_store *store) {
   hb_state *state = &store->state;
   unsigned data_version = hb_catalog_data_version(&site->catalog);
   bool same_mode = site->mapped == (hb_settings[HB_MMAP] != 0);
-  if (store->fresh && data_version == store->data_version && same_mode) return SQLITE_OK;
+  bool deserialized = hb_catalog_is_deserialized(&site->catalog);
+  if (store->fresh && data_version == store->data_version && same_mode && !deserialized)
+    return SQLITE_OK;
+  /* The files are those of the database that the image replaced. */
+  if (deserialized && site->directory.path) {
+    hb_directory_close(&site->directory);
+    hb_sweep_free(&store->sweep);
+    same_mode = false;
+  }
   site->mapped = hb_settings[HB_MMAP];
   hb_log_end before = state->log;
   int64_t clock = state->clock;
   int rc = state->version && same_mode ? follow_log(site, state) : SQLITE_CORRUPT_VTAB;
-  if (rc == SQLITE_CORRUPT_VTAB) rc = reload(store, same_mode);
+  if (rc == SQLITE_CORRUPT_VTAB) {
+    if (deserialized) site->table_id = 0; /* another image may have another table of this name */
+    rc = reload(store, same_mode);
+  }
   store->fresh = rc == SQLITE_OK;
   if (rc != SQLITE_OK) {
     hb_state_clear(state);
