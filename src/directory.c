@@ -74,7 +74,9 @@ static int inspect_database(const hb_directory *directory, hb_file_info *info, c
 int hb_directory_owner(const hb_directory *directory, uint32_t *owner, char **error) {
   hb_file_info info;
   HB_TRY(inspect_database(directory, &info, error));
-  *owner = (uint32_t)hb_checksum((hb_slice){(const uint8_t *)&info.inode, 8}, 0) | 1;
+  /* A new file often gets the inode of the one that was just removed. */
+  uint64_t birth = hb_os_birth_time(directory->database);
+  *owner = (uint32_t)hb_checksum((hb_slice){(const uint8_t *)&info.inode, 8}, birth) | 1;
   return SQLITE_OK;
 }
 

@@ -48,6 +48,17 @@ int hb_os_inspect(const char *path, hb_file_info *info) {
   return stat(path, &status) ? open_failure() : describe(&status, info);
 }
 
+uint64_t hb_os_birth_time(const char *path) {
+#ifdef STATX_BTIME
+  struct statx status;
+  if (statx(AT_FDCWD, path, 0, STATX_BTIME, &status) == 0 && status.stx_mask & STATX_BTIME)
+    return (uint64_t)status.stx_btime.tv_sec * 1000000000 + status.stx_btime.tv_nsec;
+#else
+  (void)path;
+#endif
+  return 0;
+}
+
 int hb_os_open(const char *path, int *fd, hb_file_info *info) {
   *fd = open_descriptor(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK, 0);
   if (*fd < 0) return open_failure();

@@ -19,6 +19,9 @@ typedef struct {
 int hb_os_inspect(const char *path, hb_file_info *info);
 int hb_os_open(const char *path, int *fd, hb_file_info *info);
 
+/* When a file was made, in nanoseconds; 0 if the system does not say. */
+uint64_t hb_os_birth_time(const char *path);
+
 /* These create what no one can read who cannot read `like`. The file must be new. */
 int hb_os_create(const char *path, const hb_file_info *like, int *fd);
 int hb_os_make_directory(const char *path, const hb_file_info *like);
