@@ -1,6 +1,6 @@
 #include "cell_key.h"
 
-int hb_cell_key_encode(const hb_found *found, hb_encoder *encoder) {
+int hb_cell_key_result(const hb_found *found, hb_encoder *encoder, sqlite3_context *context) {
   encoder->rc = SQLITE_OK;
   encoder->bytes.size = 0;
   hb_encode_bytes(encoder, found->row);
@@ -9,7 +9,9 @@ int hb_cell_key_encode(const hb_found *found, hb_encoder *encoder) {
   hb_encode_varint(encoder, (uint64_t)found->version);
   hb_encode_u64(encoder, (uint64_t)found->cell->ts);
   hb_encode_u64(encoder, (uint64_t)found->next_ts);
-  return encoder->rc;
+  HB_TRY(encoder->rc);
+  sqlite3_result_blob(context, encoder->bytes.data, (int)encoder->bytes.size, SQLITE_TRANSIENT);
+  return SQLITE_OK;
 }
 
 bool hb_cell_key_decode(const hb_store *store, sqlite3_value *value, hb_cell_key *key) {

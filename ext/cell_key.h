@@ -10,7 +10,8 @@ typedef struct {
   int64_t version, next_ts; /* so that an UPDATE can tell whether they were assigned */
 } hb_cell_key;
 
-int hb_cell_key_encode(const hb_found *found, hb_encoder *encoder);
+/* Returns the key to SQLite; the encoder is room to build it in. */
+int hb_cell_key_result(const hb_found *found, hb_encoder *encoder, sqlite3_context *context);
 
 /* The result points into the value. False if it is no key of this table. */
 bool hb_cell_key_decode(const hb_store *store, sqlite3_value *value, hb_cell_key *key);

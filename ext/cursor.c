@@ -104,13 +104,6 @@ int hb_cursor_eof(sqlite3_vtab_cursor *base) {
   return !((hb_cursor *)base)->found;
 }
 
-static int result_cell_key(hb_cursor *cursor, sqlite3_context *context) {
-  HB_TRY(hb_cell_key_encode(cursor->found, &cursor->key));
-  sqlite3_result_blob(context, cursor->key.bytes.data, (int)cursor->key.bytes.size,
-                      SQLITE_TRANSIENT);
-  return SQLITE_OK;
-}
-
 int hb_cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column) {
   hb_cursor *cursor = (hb_cursor *)base;
   const hb_found *found = cursor->found;
@@ -139,7 +132,7 @@ int hb_cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int co
     sqlite3_result_int64(context, found->next_ts);
     break;
   case HB_COLUMN_KEY:
-    return result_cell_key(cursor, context);
+    return hb_cell_key_result(found, &cursor->key, context);
   default:
     break;
   }

@@ -4,6 +4,7 @@
 #include "hbloom.h"
 #include "hfile_sql.h"
 #include "table.h"
+#include "view.h"
 
 SQLITE_EXTENSION_INIT1
 
@@ -33,6 +34,7 @@ int sqlite3_hbloom_init(sqlite3 *db, char **error, const sqlite3_api_routines *a
   if (rc == SQLITE_BUSY) return SQLITE_OK;
   HB_TRY(rc);
   HB_TRY(hb_table_register(db));
+  HB_TRY(hb_view_register(db));
   HB_TRY(hb_functions_register(db));
   HB_TRY(hb_backup_register(db));
   HB_TRY(hb_introspection_register(db));

@@ -54,7 +54,7 @@ static int parse_arguments(int argc, const char *const *argv, hb_options *option
   return rc;
 }
 
-static int detect_utf8(sqlite3 *db, bool *utf8) {
+int hb_detect_utf8(sqlite3 *db, bool *utf8) {
   sqlite3_stmt *statement;
   HB_TRY(sqlite3_prepare_v2(db, "SELECT length(CAST('a' AS BLOB))", -1, &statement, NULL));
   *utf8 = sqlite3_step(statement) == SQLITE_ROW && sqlite3_column_int(statement, 0) == 1;
@@ -82,7 +82,7 @@ static int set_up(hb_table *table, sqlite3 *db, int argc, const char *const *arg
   *error = NULL;
   table->integer_rows = options->row_type == HB_ROW_INTEGER;
   HB_TRY(declare(db, argv[2], table->integer_rows));
-  HB_TRY(detect_utf8(db, &table->utf8));
+  HB_TRY(hb_detect_utf8(db, &table->utf8));
   return hb_shared_store_open(db, argv[1], argv[2], create ? options : NULL, &table->vtab.store,
                               error);
 }
@@ -119,6 +119,7 @@ static int table_connect(sqlite3 *db, void *unused, int argc, const char *const 
 
 static int table_destroy(sqlite3_vtab *vtab) {
   hb_store *store = store_of(vtab);
+  store->drops++;
   int rc = hb_drop_watch_add(store);
   if (rc == SQLITE_OK) rc = hb_catalog_drop_tables(&store->site.catalog);
   return rc == SQLITE_OK ? table_disconnect(vtab) : result_of(vtab, rc);

@@ -36,6 +36,9 @@ typedef struct {
 
 int hb_table_register(sqlite3 *db);
 
+/* Whether the database stores its text as UTF-8. */
+int hb_detect_utf8(sqlite3 *db, bool *utf8);
+
 /* Returns `rc`, having passed the store's message for it to SQLite. */
 HB_INLINE int hb_table_result(hb_store_vtab *vtab, int rc) {
   hb_site *site = &vtab->store->site;

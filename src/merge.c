@@ -206,3 +206,39 @@ int hb_merge_next(hb_merge *merge) {
   }
   return SQLITE_OK;
 }
+
+static int go_back_to(hb_merge *merge, hb_slice qualifier) {
+  for (size_t i = 0; i < merge->present_count; i++)
+    if (merge->present[i]->has_row)
+      HB_TRY(hb_source_seek_column(merge->present[i], qualifier, false, false));
+  return SQLITE_OK;
+}
+
+/* Here `in_row` says that the sources have moved on to `column`. */
+int hb_merge_read_column(hb_merge *merge, hb_slice qualifier, const hb_cell **cell) {
+  if (merge->in_row && hb_key_compare(qualifier, merge->column) <= 0)
+    HB_TRY(go_back_to(merge, qualifier));
+  merge->in_row = true;
+  merge->active_count = 0;
+  merge->taken = NONE_TAKEN;
+  merge->column = qualifier;
+  merge->column_hashed = false;
+  begin_column(merge, 0);
+  bool found = false;
+  HB_TRY(next_in_column(merge, &found));
+  *cell = found ? merge->found.cell : NULL;
+  return SQLITE_OK;
+}
+
+int hb_merge_row_is_live(hb_merge *merge, bool *live) {
+  *live = false;
+  if (merge->query->rows.points) HB_TRY(hb_lookup_enter_row(merge));
+  if (merge->in_row) HB_TRY(go_back_to(merge, hb_key_first));
+  merge->in_row = true;
+  merge->active_count = 0;
+  merge->taken = NONE_TAKEN;
+  HB_TRY(begin_range(merge, &hb_every_key));
+  HB_TRY(next_in_range(merge, live));
+  merge->column = hb_key_end;
+  return SQLITE_OK;
+}

@@ -52,7 +52,14 @@ int hb_merge_start(hb_merge *merge, const hb_merge_input *input) {
   merge->found.family = input->family;
   merge->at_end = merge->in_row = merge->in_range = false;
   merge->rows_done = merge->steps = 0;
-  return hb_merge_next(merge);
+  return input->query->order & HB_ROW_BY_ROW ? hb_merge_skip_row(merge) : hb_merge_next(merge);
+}
+
+int hb_merge_skip_row(hb_merge *merge) {
+  HB_TRY(hb_merge_next_row(merge));
+  merge->in_row = false;
+  merge->found.row = merge->key.row;
+  return SQLITE_OK;
 }
 
 void hb_merge_stop(hb_merge *merge) {

@@ -42,7 +42,8 @@ enum {
   HB_FAMILIES_DESCENDING = 2,
   HB_COLUMNS_DESCENDING = 4,
   HB_COLUMNS_BEFORE_FAMILIES = 8,
-  HB_VERSIONS_BEFORE_FAMILIES = 16 /* only with the one above */
+  HB_VERSIONS_BEFORE_FAMILIES = 16, /* only with the one above */
+  HB_ROW_BY_ROW = 32                /* see row_scan.h */
 };
 
 typedef struct {

@@ -10,7 +10,7 @@ static bool overtakes(const hb_found *a, const hb_found *b, unsigned order) {
   return order & HB_VERSIONS_BEFORE_FAMILIES && a->cell->ts > b->cell->ts;
 }
 
-static void choose_merge(hb_scan *scan) {
+void hb_scan_choose_merge(hb_scan *scan) {
   hb_merge *best = NULL;
   for (hb_merge *merge = scan->merges; merge < scan->merges + scan->count; merge++)
     if (!merge->at_end && (!best || overtakes(&merge->found, &best->found, scan->query.order)))
@@ -26,7 +26,7 @@ int hb_scan_next_in_order(hb_scan *scan) {
     scan->found = NULL;
   } else if (merge->at_end || merge->found.starts_row ||
              scan->query.order & HB_COLUMNS_BEFORE_FAMILIES) {
-    choose_merge(scan);
+    hb_scan_choose_merge(scan);
   }
   return rc;
 }
@@ -59,7 +59,7 @@ int hb_scan_start(hb_scan *scan, hb_site *site, hb_version *version, hb_memstore
   memstore->references++;
   HB_TRY(hb_memstore_index(memstore, scan->query.rows.points));
   HB_TRY(start_merges(scan, site, now));
-  choose_merge(scan);
+  hb_scan_choose_merge(scan);
   return SQLITE_OK;
 }
 

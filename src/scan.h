@@ -22,6 +22,8 @@ struct hb_scan {
 int hb_scan_start(hb_scan *scan, hb_site *site, hb_version *version, hb_memstore *memstore,
                   int64_t now);
 
+/* Makes current the merge whose result comes first. */
+void hb_scan_choose_merge(hb_scan *scan);
 int hb_scan_next_in_order(hb_scan *scan);
 
 HB_INLINE int hb_scan_next(hb_scan *scan) {

@@ -28,6 +28,7 @@ typedef struct {
   hb_state state; /* its version is NULL until loaded */
   bool fresh;     /* the state was current at `data_version` */
   unsigned data_version;
+  unsigned drops; /* how often DROP TABLE has been tried, so that a view knows to look again */
 
   bool writing;
   hb_state *saved; /* the state when writing began, then each savepoint's */

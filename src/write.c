@@ -82,9 +82,7 @@ HB_INLINE int append(hb_store *store, hb_address address, hb_value value) {
 }
 
 /* The column is read only if something in the family is as new as the clock. */
-static int choose_ts(hb_store *store, hb_address *address, int64_t left_out) {
-  int64_t now;
-  HB_TRY(hb_catalog_now(&store->site.catalog, &now));
+HB_INLINE int choose_ts_at(hb_store *store, hb_address *address, int64_t left_out, int64_t now) {
   address->ts = now;
   bool keeps_history = retention_of(store, *address)->versions > 1;
   int64_t rival = now + !keeps_history;
@@ -103,6 +101,12 @@ static int choose_ts(hb_store *store, hb_address *address, int64_t left_out) {
   return SQLITE_OK;
 }
 
+static int choose_ts(hb_store *store, hb_address *address, int64_t left_out) {
+  int64_t now;
+  HB_TRY(hb_catalog_now(&store->site.catalog, &now));
+  return choose_ts_at(store, address, left_out, now);
+}
+
 /* After the clock has stepped back, a cell that is fresh by it must not expire by the later time
  * that the table has seen. */
 HB_INLINE int admit_ts(hb_store *store, hb_address address) {
@@ -119,6 +123,11 @@ int hb_store_put(hb_store *store, hb_address address, hb_value value) {
   if (address.ts == HB_DEFAULT_TS) HB_TRY(choose_ts(store, &address, -1));
   HB_TRY(admit_ts(store, address));
   return append(store, address, value);
+}
+
+int hb_store_put_at(hb_store *store, hb_address address, hb_value value, int64_t now) {
+  HB_TRY(choose_ts_at(store, &address, -1, now));
+  return hb_store_put(store, address, value);
 }
 
 int hb_store_put_new(hb_store *store, hb_address address, hb_value value) {
@@ -158,6 +167,17 @@ static int append_marker(hb_store *store, hb_address address) {
 int hb_store_delete(hb_store *store, hb_address address) {
   HB_TRY(make_room(store, address.row));
   return append_marker(store, address);
+}
+
+/* A marker whose floor is its own timestamp hides all that lies below it too. */
+int hb_store_delete_column(hb_store *store, hb_address address) {
+  HB_TRY(make_room(store, address.row));
+  column_summary column;
+  HB_TRY(read_column(store, address, (column_filter){0, 1, -1}, &column));
+  if (!column.count) return SQLITE_OK;
+  address.ts = column.newest;
+  hb_packed packed;
+  return append(store, address, (hb_value){HB_MARKER, hb_pack_integer(&packed, 0)});
 }
 
 static bool same_column(hb_address a, hb_address b) {

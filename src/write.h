@@ -24,11 +24,17 @@ typedef struct {
 
 int hb_store_put(hb_store *store, hb_address address, hb_value value);
 
+/* A put with the default timestamp, by a clock that was read once for many cells. */
+int hb_store_put_at(hb_store *store, hb_address address, hb_value value, int64_t now);
+
 /* SQLITE_CONSTRAINT if the cell exists, or, with the default timestamp, any cell of the column. */
 int hb_store_put_new(hb_store *store, hb_address address, hb_value value);
 
 /* Deletes the cell at this timestamp, which the caller has seen to be live. */
 int hb_store_delete(hb_store *store, hb_address address);
+
+/* Deletes every version of the column. */
+int hb_store_delete_column(hb_store *store, hb_address address);
 
 /* Gives a cell that the caller has seen a new value, and perhaps a new address. Unless `replace`,
  * it is SQLITE_CONSTRAINT if that would overwrite or push out another. */
