@@ -64,9 +64,10 @@ static int declare(hb_view *view) {
   /* A view whose table is gone or damaged must still connect, or it could not be dropped. */
   if (rc != SQLITE_ERROR && rc != SQLITE_CORRUPT_VTAB) HB_TRY(rc);
   char *sql = layout->is_cells
-                  ? sqlite3_mprintf("CREATE TABLE x(row %s NOT NULL, qualifier TEXT, value, hbloom_cell BLOB "
-                                    "HIDDEN PRIMARY KEY) WITHOUT ROWID",
-                                    layout->integer_rows ? "INTEGER" : "TEXT")
+                  ? sqlite3_mprintf(
+                        "CREATE TABLE x(row %s NOT NULL, qualifier TEXT, value, hbloom_cell BLOB "
+                        "HIDDEN PRIMARY KEY) WITHOUT ROWID",
+                        layout->integer_rows ? "INTEGER" : "TEXT")
                   : sqlite3_mprintf("CREATE TABLE x(%s) WITHOUT ROWID", layout->columns);
   if (!sql) return SQLITE_NOMEM;
   rc = sqlite3_declare_vtab(view->db, sql);

@@ -59,8 +59,8 @@ static int add_family(hb_layout *layout, const char *name, size_t size, size_t *
 }
 
 static bool at_constraint(const hb_lexer *lexer) {
-  static const char *const words[] = {"FROM",    "PRIMARY",    "NOT",       "NULL",   "UNIQUE",
-                                      "CHECK",   "DEFAULT",    "COLLATE",   "HIDDEN", "AS",
+  static const char *const words[] = {"FROM",    "PRIMARY",    "NOT",       "NULL",      "UNIQUE",
+                                      "CHECK",   "DEFAULT",    "COLLATE",   "HIDDEN",    "AS",
                                       "FOREIGN", "REFERENCES", "GENERATED", "CONSTRAINT"};
   for (size_t i = 0; i < HB_COUNT(words); i++)
     if (hb_lexer_at_keyword(lexer, words[i])) return true;
@@ -88,7 +88,8 @@ static int add_key(parser *p, size_t column) {
   hb_affinity affinity = hb_affinity_of(text_of(&p->type));
   if (affinity != HB_AFFINITY_TEXT && affinity != HB_AFFINITY_INTEGER) {
     return hb_fail(p->lexer.error, SQLITE_ERROR,
-                   "the key %s must be TEXT, which also holds blobs, or INTEGER", text_of(&p->name));
+                   "the key %s must be TEXT, which also holds blobs, or INTEGER",
+                   text_of(&p->name));
   }
   p->layout->integer_rows = affinity == HB_AFFINITY_INTEGER;
   p->layout->key_column = column;

@@ -43,7 +43,8 @@ int hb_view_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info) {
       hb_key_plan_choose(info, (int)layout->key_column,
                          layout->integer_rows ? HB_INTEGER_ROWS : HB_TEXT_ROWS, view->utf8, &argc);
   if (layout->is_cells)
-    plan.qualifiers = hb_key_plan_choose(info, HB_CELLS_QUALIFIER, HB_QUALIFIERS, view->utf8, &argc);
+    plan.qualifiers =
+        hb_key_plan_choose(info, HB_CELLS_QUALIFIER, HB_QUALIFIERS, view->utf8, &argc);
   info->orderByConsumed = choose_order(view, info, &plan);
   hb_key_plan_estimate(&plan.rows, layout->is_cells && !plan.qualifiers.equal ? CELLS_PER_ROW : 1,
                        info);

@@ -73,7 +73,8 @@ static int keep_row(const change *c, hb_slice row) {
   bool exists;
   HB_TRY(row_exists(c->store, row, &exists));
   if (exists) return SQLITE_OK;
-  return hb_store_put(c->store, (hb_address){c->view->families[0], row, hb_key_first, HB_DEFAULT_TS},
+  return hb_store_put(c->store,
+                      (hb_address){c->view->families[0], row, hb_key_first, HB_DEFAULT_TS},
                       (hb_value){HB_NULL, hb_key_first});
 }
 
@@ -138,8 +139,8 @@ static int change_cell(const change *c) {
   bool moves = c->old_key && !(hb_slice_equal(to.row, old.address.row) &&
                                hb_slice_equal(to.qualifier, old.address.qualifier));
   if (moves) HB_TRY(hb_store_delete_column(store, old.address));
-  bool only_new = c->old_key ? moves && c->on_conflict != SQLITE_REPLACE
-                             : c->on_conflict == SQLITE_IGNORE;
+  bool only_new =
+      c->old_key ? moves && c->on_conflict != SQLITE_REPLACE : c->on_conflict == SQLITE_IGNORE;
   int rc = only_new ? hb_store_put_new(store, to, value) : hb_store_put(store, to, value);
   return rc == SQLITE_CONSTRAINT ? refuse_duplicate(c, "a cell with that row and qualifier") : rc;
 }

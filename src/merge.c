@@ -232,7 +232,7 @@ int hb_merge_read_column(hb_merge *merge, hb_slice qualifier, const hb_cell **ce
 
 int hb_merge_row_is_live(hb_merge *merge, bool *live) {
   *live = false;
-  if (merge->query->rows.points) HB_TRY(hb_lookup_enter_row(merge));
+  if (merge->query->rows.points) HB_TRY(hb_merge_enter_row(merge));
   if (merge->in_row) HB_TRY(go_back_to(merge, hb_key_first));
   merge->in_row = true;
   merge->active_count = 0;

@@ -105,6 +105,9 @@ HB_INLINE hb_source *hb_merge_run_source(hb_merge *merge, size_t run) {
 /* Moves to the query's next named row, making present the sources that may hold it. */
 int hb_merge_look_up_row(hb_merge *merge);
 
+/* Puts the present sources on a named row, as a range of columns needs. */
+int hb_merge_enter_row(hb_merge *merge);
+
 /* Seeks the next present source for the current column, and makes it active if it has it. */
 int hb_merge_open_column(hb_merge *merge);
 

@@ -23,8 +23,7 @@ static int find_row(hb_merge *merge, hb_source *source, const hb_slice *qualifie
   return SQLITE_OK;
 }
 
-/* Puts the present sources on the row, as a range of columns needs. */
-static int enter_row(hb_merge *merge) {
+int hb_merge_enter_row(hb_merge *merge) {
   size_t kept = 0;
   for (size_t i = 0; i < merge->present_count; i++) {
     hb_source *source = merge->present[i];
@@ -83,7 +82,7 @@ int hb_merge_look_up_row(hb_merge *merge) {
     source->marker_age = 0;
     make_present(merge, source, !candidate->has_row_markers);
   }
-  return merge->query->columns.points ? SQLITE_OK : enter_row(merge);
+  return merge->query->columns.points ? SQLITE_OK : hb_merge_enter_row(merge);
 }
 
 static int look_for_row_marker(hb_merge *merge, size_t index) {
