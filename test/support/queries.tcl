@@ -186,14 +186,12 @@ proc queries::ordered {} {
     if {[chance 0.05]} {
         set terms [linsert $terms 0 "[lindex $terms 0 0] COLLATE NOCASE"]
     }
+    set source "@T WHERE @OPAQUE([condition])"
     set order "ORDER BY [join $terms {, }] [limit]"
     one_of {
-        5 {string cat "SELECT $columns FROM @T WHERE [condition] $order"}
-        1 {string cat "SELECT DISTINCT $columns FROM @T WHERE [condition] $order"}
-        1 {
-            string cat "SELECT $columns, count(*) FROM @T WHERE [condition]\
-                GROUP BY $columns $order"
-        }
+        5 {string cat "SELECT $columns FROM $source $order"}
+        1 {string cat "SELECT DISTINCT $columns FROM $source $order"}
+        1 {string cat "SELECT $columns, count(*) FROM $source GROUP BY $columns $order"}
     }
 }
 
@@ -227,11 +225,11 @@ proc queries::unordered {} {
         }
         1 {
             string cat "SELECT count(*) FROM\
-                (SELECT DISTINCT [join [grouping] {, }] FROM @T WHERE [condition])"
+                (SELECT DISTINCT [join [grouping] {, }] FROM @T WHERE @OPAQUE([condition]))"
         }
         1 {
             string cat "SELECT count(*)||quote(min(row))||quote(max(value)) FROM @T\
-                WHERE [condition] GROUP BY [join [grouping] {, }]"
+                WHERE @OPAQUE([condition]) GROUP BY [join [grouping] {, }]"
         }
         2 {
             set column [pick $queries::columns]
@@ -261,13 +259,15 @@ proc queries::evaluate {connection sql} {
 }
 
 # Runs `template` on the hbloom table `t` and on `reference`, and demands the same rows.
+# @OPAQUE hides a condition from the reference's planner, which would take `key = number` to mean
+# one key and leave '42' and '042' unsorted.
 proc queries::compare {connection template reference {ordered 0}} {
     variable parameters
     dict for {name literal} $parameters {
         note $connection ".parameter set :$name \"($literal)\""
     }
-    set results [lmap table [list t $reference] {
-        set sql [string map [list @T $table] $template]
+    set results [lmap table [list t $reference] opaque {"" +} {
+        set sql [string map [list @T $table @OPAQUE $opaque] $template]
         note $connection "$sql;"
         set rows [evaluate $connection $sql]
         expr {$ordered ? $rows : [lsort $rows]}
