@@ -113,6 +113,11 @@ static int narrow_by_integer(narrowing *n, sqlite3_value *value, bool is_low, bo
   return SQLITE_OK;
 }
 
+/* Versions of SQLite disagree on digits that are followed by a NUL. */
+static bool is_surely_number(hb_slice key) {
+  return hb_key_spelling(key) && !memchr(key.data, 0, key.size);
+}
+
 static int narrow_by_bound(narrowing *n, const hb_key_plan *plan, const hb_store *store,
                            sqlite3_value *value, bool is_low) {
   int type = sqlite3_value_type(value);
@@ -127,7 +132,7 @@ static int narrow_by_bound(narrowing *n, const hb_key_plan *plan, const hb_store
   HB_TRY(append_key(key, value, type));
   /* Text from a numeric column makes the keys that spell numbers compare as numbers, below it. */
   if (!is_low && !plan->high_is_literal && (!key->size || key->data[0] < HB_NUMBERS_END) &&
-      !hb_key_spelling(hb_buffer_slice(key)) && may_hold(plan->kind, store, HB_SPELLS_NUMBER)) {
+      !is_surely_number(hb_buffer_slice(key)) && may_hold(plan->kind, store, HB_SPELLS_NUMBER)) {
     key->data[0] = HB_NUMBERS_END;
     key->size = 1;
   }
