@@ -154,10 +154,18 @@ static int apply_options(hb_store *store, const hb_options *new) {
   return hb_store_clock(store, &m.job.now);
 }
 
+/* A shorter ttl must count from the present, not from a later time that the table once saw. */
+static int follow_clock_back(hb_store *store) {
+  int64_t now;
+  HB_TRY(hb_catalog_now(&store->site.catalog, &now));
+  return now < store->state.clock ? hb_store_turn_clock_back(store, now) : SQLITE_OK;
+}
+
 int hb_store_alter(hb_store *store, const char *text) {
   hb_options options;
   int rc = hb_options_copy(&options, hb_store_options(store));
   if (rc == SQLITE_OK) rc = hb_options_parse(&options, text, &store->site.error);
+  if (rc == SQLITE_OK) rc = follow_clock_back(store);
   if (rc == SQLITE_OK) rc = apply_options(store, &options);
   hb_options_free(&options);
   return rc;
