@@ -7,7 +7,7 @@
 
 /* A flush pays for compacting this many times its size, and for more while runs pile up. */
 #define BASE_PACE 3
-#define RUNS_PER_EXTRA_PACE 8
+#define RUNS_PER_EXTRA_PACE 6
 
 /* A job on a draft. Its reads are not the user's, so the counters are put back after it. */
 typedef struct {

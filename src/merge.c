@@ -12,11 +12,25 @@ HB_INLINE bool comes_first(const hb_source *a, const hb_source *b) {
   return a->cell.ts != b->cell.ts ? a->cell.ts > b->cell.ts : a->age > b->age;
 }
 
-HB_INLINE size_t pick(const hb_merge *merge) {
+static size_t pick_among_ties(const hb_merge *merge) {
   size_t best = 0;
   for (size_t i = 1; i < merge->active_count; i++)
     if (comes_first(merge->active[i], merge->active[best])) best = i;
   return best;
+}
+
+/* The qualifiers' heads nearly always decide, and can do so without a branch. */
+HB_INLINE size_t pick(const hb_merge *merge) {
+  size_t best = 0;
+  uint64_t lowest = merge->active[0]->cell.head;
+  bool tied = false;
+  for (size_t i = 1; i < merge->active_count; i++) {
+    uint64_t head = merge->active[i]->cell.head;
+    tied |= head == lowest;
+    best ^= (best ^ i) & (0 - (size_t)(head < lowest));
+    lowest = HB_MIN(lowest, head);
+  }
+  return tied ? pick_among_ties(merge) : best;
 }
 
 HB_INLINE void retire_taken(hb_merge *merge) {

@@ -59,7 +59,7 @@ typedef struct {
   const hb_range *range;
   size_t rows_done, spans_done; /* items of the query's keysets */
   bool stepping_back;           /* through a range of columns, one at a time */
-  hb_buffer column_bytes, successor;
+  hb_buffer column_bytes, successor, row_prefix;
   size_t steps;
   hb_lookup lookups[HB_LOOKUPS];
   hb_candidate *candidates;

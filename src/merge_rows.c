@@ -2,6 +2,7 @@
 #include "merge.h"
 
 #define STEPS_PER_INTERRUPT_CHECK 4096
+#define NO_ROW UINT64_MAX
 
 static int reserve_sources(hb_merge *merge, size_t count) {
   if (count <= merge->capacity) return SQLITE_OK;
@@ -82,23 +83,69 @@ void hb_merge_free(hb_merge *merge) {
   sqlite3_free(merge->history.floors);
   hb_buffer_free(&merge->column_bytes);
   hb_buffer_free(&merge->successor);
+  hb_buffer_free(&merge->row_prefix);
 }
 
-/* Makes present the sources that are on the nearest row. */
-HB_INLINE void gather_nearest(hb_merge *merge, bool descending) {
-  hb_slice nearest = {0};
-  size_t count = 0;
-  for (hb_source *source = merge->sources; source <= merge->sources + merge->scope.run_count;
-       source++) {
-    if (!source->has_row) continue;
-    int order = count ? hb_key_compare(source->row, nearest) : 0;
-    if (descending) order = -order;
-    if (order > 0) continue;
-    if (order < 0) count = 0;
-    nearest = source->row;
-    merge->present[count++] = source;
+/* A source's rank orders it among the others, nearest first, by its row's head after the prefix
+ * that all the rows met so far share. */
+HB_INLINE void set_rank(const hb_merge *merge, hb_source *source, bool descending) {
+  uint64_t head = hb_key_head(hb_key_after(source->row, merge->row_prefix.size));
+  source->rank = descending ? NO_ROW - 1 - head : head;
+}
+
+static void shorten_prefix(hb_merge *merge, size_t size, bool descending) {
+  merge->row_prefix.size = size;
+  for (size_t i = 0; i <= merge->scope.run_count; i++)
+    if (merge->sources[i].rank != NO_ROW) set_rank(merge, &merge->sources[i], descending);
+}
+
+HB_INLINE void rank_source(hb_merge *merge, hb_source *source, bool descending) {
+  source->rank = NO_ROW;
+  if (!source->has_row) return;
+  size_t shared = hb_key_shared(hb_buffer_slice(&merge->row_prefix), source->row);
+  if (HB_UNLIKELY(shared < merge->row_prefix.size)) shorten_prefix(merge, shared, descending);
+  set_rank(merge, source, descending);
+}
+
+static int enter_range(hb_merge *merge, bool descending) {
+  size_t count = merge->scope.run_count + 1;
+  bool has_prefix = false;
+  merge->sources->has_row = false;
+  merge->sources->rank = NO_ROW;
+  for (size_t i = !merge->scope.memstore; i < count; i++) {
+    hb_source *source = i ? hb_merge_run_source(merge, i - 1) : hb_merge_memstore_source(merge);
+    source->lacks_row = false;
+    source->rank = NO_ROW;
+    HB_TRY((descending ? hb_source_last_row : hb_source_first_row)(source, merge->range));
+    if (source->has_row && !has_prefix) HB_TRY(hb_buffer_set(&merge->row_prefix, source->row));
+    has_prefix |= source->has_row;
   }
-  merge->key.row = nearest;
+  for (size_t i = 0; i < count; i++)
+    rank_source(merge, &merge->sources[i], descending);
+  return SQLITE_OK;
+}
+
+/* Makes present the sources that are on the nearest row. Which those are cannot be predicted, so
+ * the ranks are compared without branches; only equal ranks need the whole rows. */
+HB_INLINE void gather_nearest(hb_merge *merge, bool descending) {
+  hb_source *end = merge->sources + merge->scope.run_count + 1;
+  uint64_t best = NO_ROW - 1;
+  for (const hb_source *source = merge->sources; source < end; source++)
+    best = HB_MIN(best, source->rank);
+  hb_source **present = merge->present;
+  size_t tied = 0;
+  for (hb_source *source = merge->sources; source < end; source++) {
+    present[tied] = source;
+    tied += source->rank == best;
+  }
+  size_t count = tied > 0;
+  for (size_t i = 1; i < tied; i++) {
+    int order = hb_key_compare(present[i]->row, present[0]->row);
+    if (order && (order > 0) != descending) continue;
+    if (order) count = 0;
+    present[count++] = present[i];
+  }
+  merge->key.row = present[0]->row;
   merge->present_count = merge->on_row = count;
 }
 
@@ -108,14 +155,10 @@ HB_INLINE int step_in_range(hb_merge *merge, bool descending) {
     for (size_t i = 0; i < merge->on_row; i++) {
       hb_source *source = merge->present[i];
       HB_TRY(descending ? hb_source_previous_row(source) : hb_source_next_row(source));
+      rank_source(merge, source, descending);
     }
   } else {
-    merge->sources->has_row = false;
-    for (size_t i = !merge->scope.memstore; i <= merge->scope.run_count; i++) {
-      hb_source *source = i ? hb_merge_run_source(merge, i - 1) : hb_merge_memstore_source(merge);
-      source->lacks_row = false;
-      HB_TRY(descending ? hb_source_last_row(source, range) : hb_source_first_row(source, range));
-    }
+    HB_TRY(enter_range(merge, descending));
   }
   gather_nearest(merge, descending);
   merge->in_range =

@@ -114,6 +114,14 @@ int hb_os_write(int fd, const void *data, size_t size) {
   return SQLITE_OK;
 }
 
+void hb_os_start_writeback(int fd) {
+#ifdef SYNC_FILE_RANGE_WRITE
+  (void)sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+#else
+  (void)fd;
+#endif
+}
+
 int hb_os_close(int fd) {
   return close(fd) && errno != EINTR ? write_failure(SQLITE_IOERR_CLOSE) : SQLITE_OK;
 }

@@ -31,6 +31,9 @@ int hb_os_read(int fd, uint64_t offset, void *data, size_t size);
 int hb_os_write(int fd, const void *data, size_t size);
 int hb_os_close(int fd);
 
+/* Starts writing a file's new bytes to disk, where the system can, so that a sync waits less. */
+void hb_os_start_writeback(int fd);
+
 /* Makes a file's contents, or a directory's entries, durable. SQLITE_NOTFOUND if it is missing. */
 int hb_os_sync(const char *path);
 

@@ -25,6 +25,7 @@ int hb_output_finish(hb_output *output) {
   if (!output->pending.size) return SQLITE_OK;
   HB_TRY(output->fd < 0 ? drain_to_memory(output)
                         : hb_os_write(output->fd, output->pending.data, output->pending.size));
+  if (output->will_sync) hb_os_start_writeback(output->fd);
   output->pending.size = 0;
   return SQLITE_OK;
 }
@@ -32,6 +33,8 @@ int hb_output_finish(hb_output *output) {
 int hb_output_write(hb_output *output, hb_slice bytes) {
   while (bytes.size) {
     size_t size = HB_MIN(bytes.size, WRITE_SIZE - output->pending.size);
+    if (output->pending.size > WRITE_SIZE / 16)
+      HB_TRY(hb_buffer_reserve(&output->pending, WRITE_SIZE - output->pending.size));
     HB_TRY(hb_buffer_append(&output->pending, bytes.data, size));
     output->size += size;
     bytes = hb_key_after(bytes, size);

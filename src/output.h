@@ -7,6 +7,7 @@
 /* Start with `fd` set, to -1 for memory, and the rest zero. The caller closes the file. */
 typedef struct {
   int fd;
+  bool will_sync;
   uint8_t *memory;
   size_t memory_size;
   uint64_t size; /* so far, `pending` included */

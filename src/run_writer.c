@@ -85,6 +85,7 @@ static int write_to(const hb_job *job, hb_merge *merge, hb_segment_goal goal, hb
   sqlite3_free(site->error);
   site->error = NULL;
   hb_segment_writer *writer = hb_segment_writer_new(fd, options, error_rate);
+  if (writer) writer->output.will_sync = name.owner;
   int rc = writer ? copy_cells(site, merge, goal, writer) : SQLITE_NOMEM;
   if (path) {
     int closed = hb_os_close(fd);

@@ -25,6 +25,7 @@ typedef struct {
   bool has_cell, has_row;
   hb_slice row;
   uint64_t marker_age; /* of the row's marker; 0 if it has none */
+  uint64_t rank;       /* of the row, among a merge's sources */
 
   /* Within a segment. */
   const uint8_t *next_cell, *block_end;

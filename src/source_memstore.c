@@ -35,6 +35,8 @@ static void settle(hb_source *source, const hb_entry *entry) {
   source->entry = entry;
   if (!source->has_cell) return;
   __builtin_prefetch(next_of(entry));
+  if (next_of(entry)) __builtin_prefetch(next_of(entry) + 2);
+  if (entry->height > 1) __builtin_prefetch(*hb_entry_link(entry, 1));
   hb_entry_cell(entry, &source->cell);
   source->age = HB_MEMSTORE_AGE + entry->sequence;
 }
