@@ -84,46 +84,68 @@ int hb_sweep_choose(hb_sweep *sweep, hb_site *site, const hb_version *stored, hb
   return rc;
 }
 
-/* Removes the listed files of one kind, and keeps the others listed. */
-static void remove_files(hb_site *site, hb_buffer *list, bool only_copies) {
-  hb_file_name *names = (hb_file_name *)list->data;
+/* Removes the chosen files that have a mirror, and leaves the only copies chosen. */
+static void remove_mirrored(hb_buffer *chosen, hb_site *site) {
+  hb_file_name *names = (hb_file_name *)chosen->data;
   size_t kept = 0;
-  for (size_t i = 0; i < list->size / sizeof *names; i++) {
-    if ((names[i].owner != 0) == only_copies) {
-      hb_directory_remove(&site->directory, names[i]);
-    } else {
+  for (size_t i = 0; i < chosen->size / sizeof *names; i++) {
+    if (names[i].owner) {
       names[kept++] = names[i];
+    } else {
+      hb_directory_remove(&site->directory, names[i]);
     }
   }
-  list->size = kept * sizeof *names;
+  chosen->size = kept * sizeof *names;
+}
+
+/* A restore may have brought back a manifest that names a file while it waited. */
+static void remove_unnamed(hb_buffer *list, hb_site *site, const hb_version *current) {
+  hb_segment_set named;
+  if (hb_segment_set_init(&named, current) == SQLITE_OK) {
+    const hb_file_name *names = (const hb_file_name *)list->data;
+    for (size_t i = 0; i < list->size / sizeof *names; i++) {
+      if (!hb_segment_set_find(&named, names[i].segment))
+        hb_directory_remove(&site->directory, names[i]);
+    }
+    list->size = 0;
+  }
+  sqlite3_free(named.segments);
+}
+
+static void replace_list(hb_buffer *list, hb_buffer *taken) {
+  hb_buffer emptied = *list;
+  *list = *taken;
+  *taken = emptied;
+  taken->size = 0;
 }
 
 /* A checkpoint makes frames durable and stops at the oldest reader's snapshot. Outside WAL mode it
  * reports -1 for both counts, and the commit itself proved that no one else was reading. */
-static void remove_only_copies(hb_sweep *sweep, hb_site *site) {
+static void remove_only_copies(hb_sweep *sweep, hb_site *site, const hb_version *current) {
   int frames, done;
   if (sqlite3_wal_checkpoint_v2(site->catalog.db, site->catalog.schema, SQLITE_CHECKPOINT_PASSIVE,
                                 &frames, &done) != SQLITE_OK)
     return;
   if (frames < 0 && hb_directory_sync_journal(&site->directory) != SQLITE_OK) return;
-  if (done == frames || done >= sweep->waiting_frames) remove_files(site, &sweep->waiting, true);
+  /* A shorter log has begun again, which it does only after a whole checkpoint. */
+  if (done == frames || done >= sweep->waiting_frames || frames < sweep->waiting_frames)
+    remove_unnamed(&sweep->waiting, site, current);
   if (done == frames) {
-    remove_files(site, &sweep->chosen, true);
+    remove_unnamed(&sweep->due, site, current);
   } else if (!sweep->waiting.size) {
-    hb_buffer emptied = sweep->waiting;
-    sweep->waiting = sweep->chosen;
+    replace_list(&sweep->waiting, &sweep->due);
     sweep->waiting_frames = frames;
-    sweep->chosen = emptied;
   }
 }
 
-void hb_sweep_after_commit(hb_sweep *sweep, hb_site *site) {
-  remove_files(site, &sweep->chosen, false);
-  if (sweep->chosen.size) remove_only_copies(sweep, site);
-  sweep->chosen.size = 0;
+void hb_sweep_after_commit(hb_sweep *sweep, hb_site *site, const hb_version *current) {
+  remove_mirrored(&sweep->chosen, site);
+  if (sweep->chosen.size) replace_list(&sweep->due, &sweep->chosen);
+  if (sweep->due.size || sweep->waiting.size) remove_only_copies(sweep, site, current);
 }
 
 void hb_sweep_free(hb_sweep *sweep) {
   hb_buffer_free(&sweep->chosen);
+  hb_buffer_free(&sweep->due);
   hb_buffer_free(&sweep->waiting);
 }

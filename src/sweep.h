@@ -11,7 +11,8 @@
 /* All zeroes is ready. */
 typedef struct {
   hb_buffer chosen;  /* hb_file_name each */
-  hb_buffer waiting; /* only copies that an older reader kept at an earlier commit */
+  hb_buffer due;     /* the only copies chosen last, until a checkpoint clears them */
+  hb_buffer waiting; /* earlier ones, until a checkpoint passes `waiting_frames` */
   int waiting_frames;
 } hb_sweep;
 
@@ -20,7 +21,8 @@ typedef struct {
 int hb_sweep_choose(hb_sweep *sweep, hb_site *site, const hb_version *stored, hb_version *next,
                     bool strangers);
 
-void hb_sweep_after_commit(hb_sweep *sweep, hb_site *site);
+/* `current` is the version just committed; NULL for a dropped table. */
+void hb_sweep_after_commit(hb_sweep *sweep, hb_site *site, const hb_version *current);
 void hb_sweep_free(hb_sweep *sweep);
 
 #endif

@@ -94,7 +94,7 @@ static void stop_writing(hb_store *store) {
 void hb_store_commit(hb_store *store) {
   if (!store->writing) return;
   store->data_version = hb_catalog_data_version(&store->site.catalog);
-  hb_sweep_after_commit(&store->sweep, &store->site);
+  hb_sweep_after_commit(&store->sweep, &store->site, store->gone ? NULL : store->state.version);
   if (store->gone) {
     if (store->site.directory.path) hb_os_remove_empty_directory(store->site.directory.path);
     hb_state_clear(&store->state);
