@@ -56,7 +56,7 @@ demo: hbloom.so
 
 EXTRA_DIST = quickstart .ci .clang-format .clang-tidy doc test/packages \
   $(srcdir)/src/*.h $(srcdir)/ext/*.h $(srcdir)/test/*.tcl $(srcdir)/test/*.test \
-  $(srcdir)/test/support/*.tcl
+  $(srcdir)/test/*/*.[ch] $(srcdir)/test/*/*.tcl
 CLEANFILES = hbloom.so libhbloom.a
 
 # The fragments below add to these with +=.

@@ -10,7 +10,8 @@ shell_main_job() {
 # The tarball: distcheck, then an installation built with no autotools to hand.
 stage_dist() {
   ready
-  run_make build distcheck DISTCHECK_CONFIGURE_FLAGS='-q --enable-werror' TESTFLAGS=basics
+  run_make build distcheck DISTCHECK_CONFIGURE_FLAGS='-q --enable-werror' TESTFLAGS=basics \
+    >/dev/null
   tar -xf build/hbloom-*.tar.gz -C "$scratch"
   git ls-files | grep -vE '(^|/)\.git' | sort >"$scratch/tracked"
   cd "$scratch"/hbloom-* || return
