@@ -29,12 +29,26 @@ void die(const char *format, ...) {
   _exit(1);
 }
 
-sqlite3 *open_database(const char *path) {
+static sqlite3 *open_plain(const char *path) {
   sqlite3 *db;
-  char *error = NULL;
   if (sqlite3_open(path, &db) != SQLITE_OK) die("cannot open %s: %s", path, sqlite3_errmsg(db));
-  if (sqlite3_hbloom_init(db, &error, NULL) != SQLITE_OK) die("cannot load hbloom: %s", error);
   sqlite3_busy_timeout(db, LOCK_WAIT_MS);
+  return db;
+}
+
+sqlite3 *open_database(const char *path) {
+  sqlite3 *db = open_plain(path);
+  char *error = NULL;
+  if (sqlite3_hbloom_init(db, &error, NULL) != SQLITE_OK) die("cannot load hbloom: %s", error);
+  return db;
+}
+
+sqlite3 *open_database_loading(const char *path, const char *module) {
+  sqlite3 *db = open_plain(path);
+  char *error = NULL;
+  sqlite3_enable_load_extension(db, 1);
+  if (sqlite3_load_extension(db, module, NULL, &error) != SQLITE_OK)
+    die("cannot load %s: %s", module, error);
   return db;
 }
 

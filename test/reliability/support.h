@@ -20,6 +20,10 @@ __attribute__((format(printf, 1, 2), noreturn)) void die(const char *format, ...
 
 /* Opens a database with hbloom in it, which waits for locks. */
 sqlite3 *open_database(const char *path);
+
+/* The same with the loadable module at `module` in place of the linked engine. */
+sqlite3 *open_database_loading(const char *path, const char *module);
+
 void close_database(sqlite3 *db);
 
 /* These take sqlite3_mprintf's formats. Only try_sql survives an error. */
