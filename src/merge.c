@@ -228,9 +228,25 @@ static int go_back_to(hb_merge *merge, hb_slice qualifier) {
   return SQLITE_OK;
 }
 
+/* A row that lies in one source, which is on it already, has nothing to merge, and no filter could
+ * spare a read. Nearly always the column's first entry settles the matter. */
+HB_INLINE int open_lone_source(hb_merge *merge, bool *found) {
+  hb_source *source = merge->present[0];
+  merge->opened = 1;
+  merge->scope.site->counters.seeks += source->run != NULL;
+  HB_TRY(hb_source_seek_column(source, merge->column, true, true));
+  if (!source->has_cell || hb_cell_compare_qualifier(&source->cell, merge->column, merge->head))
+    return SQLITE_OK;
+  merge->active[merge->active_count++] = source;
+  merge->taken = 0;
+  return judge_taken(merge, found);
+}
+
 /* Here `in_row` says that the sources have moved on to `column`. */
 int hb_merge_read_column(hb_merge *merge, hb_slice qualifier, const hb_cell **cell) {
-  if (merge->in_row && hb_key_compare(qualifier, merge->column) <= 0)
+  bool entered = merge->in_row || !merge->query->rows.points;
+  if (merge->in_row && hb_key_head(qualifier) <= merge->head &&
+      hb_key_compare(qualifier, merge->column) <= 0)
     HB_TRY(go_back_to(merge, qualifier));
   merge->in_row = true;
   merge->active_count = 0;
@@ -239,7 +255,9 @@ int hb_merge_read_column(hb_merge *merge, hb_slice qualifier, const hb_cell **ce
   merge->column_hashed = false;
   begin_column(merge, 0);
   bool found = false;
-  HB_TRY(next_in_column(merge, &found));
+  if (entered && merge->present_count == 1 && merge->present[0]->has_row)
+    HB_TRY(open_lone_source(merge, &found));
+  if (!found) HB_TRY(next_in_column(merge, &found));
   *cell = found ? merge->found.cell : NULL;
   return SQLITE_OK;
 }
@@ -254,5 +272,6 @@ int hb_merge_row_is_live(hb_merge *merge, bool *live) {
   HB_TRY(begin_range(merge, &hb_every_key));
   HB_TRY(next_in_range(merge, live));
   merge->column = hb_key_end;
+  merge->head = hb_key_head(hb_key_end);
   return SQLITE_OK;
 }

@@ -4,6 +4,11 @@
  * search that should make progress is made to. */
 #include "source.h"
 
+#define READ_AHEAD 768
+
+/* Walking this far through a wide row is cheaper than a search. */
+#define NEARBY_FRAGMENTS 2
+
 /* A row to compare stored rows with, which are spelled relative to the segment's first. */
 typedef struct {
   hb_slice row;
@@ -251,10 +256,29 @@ int hb_segment_source_leave_fragment(hb_source *source, bool same_column) {
   return first_cell(source);
 }
 
+/* Passes over the coming cells whose qualifiers plainly lie before a head, reading only their
+ * sizes. The fragment's last cell, and anything amiss, are left to be read in full. */
+HB_INLINE void skip_cells_before(hb_source *source, uint64_t head) {
+  const hb_tail *tail = source->tail;
+  const uint8_t *cell = source->next_cell;
+  unsigned left = source->cells_left;
+  for (; left > 1 && *cell & HB_TAG_DICTIONARY; left--) {
+    size_t name, value_size;
+    const uint8_t *at = hb_read_length(hb_read_length(cell + 1, &name), &value_size);
+    at += (*cell >> HB_TAG_TS_SHIFT & HB_TAG_TS_WIDTH) + value_size;
+    if (name >= tail->word_count || tail->words[name].head >= head || at > source->block_end) break;
+    __builtin_prefetch(at + READ_AHEAD);
+    cell = at;
+  }
+  source->next_cell = cell;
+  source->cells_left = left;
+}
+
 /* Stops on the first cell at or after the qualifier; has_cell is cleared if the fragment has none.
  */
 HB_INLINE int scan_fragment(hb_source *source, hb_slice qualifier, uint64_t head) {
   while (source->has_cell && hb_cell_compare_qualifier(&source->cell, qualifier, head) < 0) {
+    skip_cells_before(source, head);
     source->has_cell = source->cells_left;
     if (source->has_cell) HB_TRY(hb_segment_source_read_cell(source));
   }
@@ -279,8 +303,12 @@ int hb_segment_source_seek_column(hb_source *source, hb_slice qualifier, bool on
       return seek_in_wide_row(source, qualifier, exact);
     HB_TRY(first_cell(source));
   }
-  HB_TRY(scan_fragment(source, qualifier, hb_key_head(qualifier)));
-  if (source->has_cell || !(source->fragment.flags & HB_FRAGMENT_MORE)) return SQLITE_OK;
+  for (int walked = 0;; walked++) {
+    HB_TRY(scan_fragment(source, qualifier, hb_key_head(qualifier)));
+    if (source->has_cell || !(source->fragment.flags & HB_FRAGMENT_MORE)) return SQLITE_OK;
+    if (walked == NEARBY_FRAGMENTS || source->fragment.flags & HB_FRAGMENT_LAST) break;
+    HB_TRY(hb_segment_source_leave_fragment(source, false));
+  }
   uint64_t before = position_of(source);
   HB_TRY(seek_in_wide_row(source, qualifier, exact));
   return position_of(source) < before ? hb_segment_source_corrupt(source) : SQLITE_OK;
