@@ -7,10 +7,21 @@ static bool is_null(sqlite3_value *value) {
   return sqlite3_value_type(value) == SQLITE_NULL;
 }
 
-/* The shell's .import puts a three-column line into row, family and qualifier. */
+/* The shell's .import fills a short line with NULLs, from this column on. */
+static bool line_ends_before(sqlite3_value **columns, int column) {
+  while (column <= HB_COLUMN_VALUE && is_null(columns[column]))
+    column++;
+  return column > HB_COLUMN_VALUE;
+}
+
+/* A header line, or a line of three columns, fails at its second. */
 static int explain_unknown_family(hb_store *store, sqlite3_value **columns, int rc) {
-  if (rc != SQLITE_ERROR || !is_null(columns[HB_COLUMN_TS]) || !is_null(columns[HB_COLUMN_VALUE]))
-    return rc;
+  if (rc != SQLITE_ERROR) return rc;
+  if (sqlite3_stricmp((const char *)sqlite3_value_text(columns[HB_COLUMN_FAMILY]), "family") == 0) {
+    return hb_fail(&store->site.error, rc, "%s; if this is a header line, use .import --skip 1",
+                   store->site.error);
+  }
+  if (!line_ends_before(columns, HB_COLUMN_TS)) return rc;
   return hb_fail(&store->site.error, rc,
                  "%s; to import three columns (row, qualifier, value), use a view: CREATE VIRTUAL "
                  "TABLE cells USING hbloom_view(%s, cells)",
@@ -46,6 +57,8 @@ static int insert(hb_table *table, sqlite3_value **columns) {
     increment->done = true;
     return hb_store_increment(store, address, increment->amount, &increment->total);
   }
+  bool is_blank_line = !address.row.size && line_ends_before(columns, HB_COLUMN_FAMILY);
+  if (is_blank_line) return SQLITE_OK;
   hb_packed packed;
   hb_value value;
   HB_TRY(hb_value_cell(store, columns[HB_COLUMN_VALUE], &packed, &value));
