@@ -1,6 +1,10 @@
 """Runs the main job through the installed Python package, in the current directory."""
 
+import re
 import sqlite3
+import subprocess
+import sys
+import tempfile
 import unittest
 from contextlib import closing
 from pathlib import Path
@@ -23,6 +27,18 @@ class PackageTest(unittest.TestCase):
         with connect("python.db") as db:
             check = (HERE / "main_job_check.sql").read_text("utf-8")
             self.assertEqual(db.execute(check).fetchall(), [("ok",)])
+
+    def test_examples_in_the_manual(self) -> None:
+        """Each must print what its `# -->` comments say."""
+        pages = "".join(page.read_text("utf-8") for page in HERE.parents[1].glob("doc/*.md"))
+        examples = re.findall(r"^```python\n(.*?)^```", pages, re.MULTILINE | re.DOTALL)
+        self.assertTrue(examples)
+        for example in examples:
+            with self.subTest(example), tempfile.TemporaryDirectory() as directory:
+                printed = subprocess.check_output(
+                    [sys.executable, "-c", example], cwd=directory, text=True
+                )
+                self.assertEqual(printed.splitlines(), re.findall(r"# --> (.*)", example))
 
     def test_versions_agree(self) -> None:
         with connect(":memory:") as db:
