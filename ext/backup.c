@@ -2,6 +2,7 @@
  *
  * The files go first and the pages last, in one transaction, so a backup that is cut short is an
  * empty database and never part of one. */
+#include "direct_call.h"
 #include "functions.h"
 #include "table.h"
 
@@ -159,6 +160,7 @@ static int read_name(backup *b, sqlite3_value *value, const char *what, const ch
 static int run(backup *b, sqlite3 *db, int argc, sqlite3_value **argv) {
   const char *path;
   const char *schema = "main";
+  HB_TRY(hb_require_direct_call(db, "hbloom_backup", &b->error));
   HB_TRY(read_name(b, argv[0], "path", &path));
   if (argc > 1) HB_TRY(read_name(b, argv[1], "schema's name", &schema));
   HB_TRY(take_snapshot(b, db, schema));

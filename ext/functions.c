@@ -1,5 +1,6 @@
 #include "functions.h"
 
+#include "direct_call.h"
 #include "settings.h"
 #include "update.h"
 #include "values.h"
@@ -42,14 +43,20 @@ static void finalize_statement(void *statement) {
   sqlite3_finalize(statement);
 }
 
+static int prepare_increment(sqlite3 *db, sqlite3_value *table, sqlite3_stmt **statement,
+                             char **error) {
+  HB_TRY(hb_require_direct_call(db, "hbloom_increment", error));
+  return hb_table_prepare(db, table, INCREMENT_SQL, statement, error);
+}
+
 static void increment_function(sqlite3_context *context, int argc, sqlite3_value **argv) {
   sqlite3_stmt *kept = sqlite3_get_auxdata(context, 0);
   sqlite3_stmt *statement = kept;
   char *error = NULL;
   int64_t total = 0;
-  int rc = kept ? SQLITE_OK
-                : hb_table_prepare(sqlite3_context_db_handle(context), argv[0], INCREMENT_SQL,
-                                   &statement, &error);
+  int rc = kept
+               ? SQLITE_OK
+               : prepare_increment(sqlite3_context_db_handle(context), argv[0], &statement, &error);
   if (rc == SQLITE_OK) rc = run_increment(statement, argc, argv, &total, &error);
   if (statement && !kept) sqlite3_set_auxdata(context, 0, statement, finalize_statement);
   if (rc == SQLITE_OK) {
@@ -92,7 +99,8 @@ static int configure(int argc, sqlite3_value **argv, int64_t *value, char **erro
 static void config_function(sqlite3_context *context, int argc, sqlite3_value **argv) {
   char *error = NULL;
   int64_t value = 0;
-  int rc = configure(argc, argv, &value, &error);
+  int rc = hb_require_direct_call(sqlite3_context_db_handle(context), "hbloom_config", &error);
+  if (rc == SQLITE_OK) rc = configure(argc, argv, &value, &error);
   if (rc == SQLITE_OK) {
     sqlite3_result_int64(context, value);
   } else {
