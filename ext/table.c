@@ -68,6 +68,7 @@ static int table_disconnect(sqlite3_vtab *vtab) {
   hb_buffer_free(&table->row);
   hb_buffer_free(&table->qualifier);
   sqlite3_free(table->plans);
+  sqlite3_free(vtab->zErrMsg); /* SQLite does not collect one from xDestroy */
   sqlite3_free(table);
   return SQLITE_OK;
 }
