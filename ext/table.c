@@ -84,8 +84,10 @@ static int set_up(hb_table *table, sqlite3 *db, int argc, const char *const *arg
   table->integer_rows = options->row_type == HB_ROW_INTEGER;
   HB_TRY(declare(db, argv[2], table->integer_rows));
   HB_TRY(hb_detect_utf8(db, &table->utf8));
-  return hb_shared_store_open(db, argv[1], argv[2], create ? options : NULL, &table->vtab.store,
-                              error);
+  HB_TRY(hb_shared_store_open(db, argv[1], argv[2], create ? options : NULL, &table->vtab.store,
+                              error));
+  table->vtab.store->site.row_type = hb_row_type_names[options->row_type];
+  return SQLITE_OK;
 }
 
 static int construct(sqlite3 *db, int argc, const char *const *argv, bool create,

@@ -159,7 +159,12 @@ static int decode_row(void *context, int64_t id, hb_slice data) {
   if (site->table_id != (uint64_t)id) return damaged(site);
   HB_TRY(decode_body(r));
   r->version->checksum = checksum;
-  return r->decoder.failed ? damaged(site) : SQLITE_OK;
+  if (r->decoder.failed) return damaged(site);
+  const char *row_type = hb_row_type_names[r->version->options.row_type];
+  if (!site->row_type || strcmp(site->row_type, row_type) == 0) return SQLITE_OK;
+  return hb_fail(&site->error, SQLITE_CORRUPT_VTAB,
+                 "table %s is declared with row_type=%s, but its manifest says %s",
+                 site->catalog.name, site->row_type, row_type);
 }
 
 int hb_manifest_read(hb_site *site, const hb_version *known, hb_version **version) {

@@ -2,7 +2,7 @@
 
 const char *const hb_bloom_names[] = {"NONE", "ROW", "ROWCOL", "ROWPREFIX", NULL};
 const char *const hb_compression_names[] = {"NONE", "LZ4", "ZSTD", NULL};
-static const char *const row_type_names[] = {"TEXT", "INTEGER", NULL};
+const char *const hb_row_type_names[] = {"TEXT", "INTEGER", NULL};
 static const char *const storage_names[] = {"both", "files", "database", NULL};
 
 #define FAMILY(field, hbase_name) #field, hbase_name, true, offsetof(hb_family_options, field)
@@ -28,7 +28,7 @@ const hb_option hb_option_table[] = {
     {FAMILY(ttl, NULL), HB_WHOLE, HB_UNLIMITED, 1, INT32_MAX, NULL, "FOREVER"},
     {FAMILY(compression, NULL), KEYWORDS(HB_COMPRESSION_NONE, hb_compression_names)},
     {FAMILY(block_size, "BLOCKSIZE"), NUMBER(HB_SIZE, 16 << 10, 1, 16 << 20)},
-    {TABLE(row_type, NULL), KEYWORDS(HB_ROW_TEXT, row_type_names)},
+    {TABLE(row_type, NULL), KEYWORDS(HB_ROW_TEXT, hb_row_type_names)},
     {TABLE(flush_size, "MEMSTORE_FLUSHSIZE"), NUMBER(HB_SIZE, 4 << 20, 1, 256 << 20)},
     {TABLE(auto_compact, "COMPACTION_ENABLED"), BOOLEAN(1)},
     {TABLE(storage, NULL), KEYWORDS(HB_STORAGE_BOTH, storage_names)},

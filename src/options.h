@@ -19,6 +19,7 @@ enum { HB_STORAGE_BOTH, HB_STORAGE_FILES, HB_STORAGE_DATABASE };
 /* Indexed by the values above; NULL ends each. */
 extern const char *const hb_bloom_names[];
 extern const char *const hb_compression_names[];
+extern const char *const hb_row_type_names[];
 
 /* Every option is an int64_t, so that one table describes them all. */
 typedef struct {

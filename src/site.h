@@ -22,6 +22,7 @@ typedef struct {
   hb_directory directory;
   hb_codec codec;
   int64_t storage;
+  const char *row_type; /* as the schema declares it; NULL if any will do */
   bool mapped;
   bool maintaining;            /* blocks read now are not worth caching */
   struct hb_segment *segments; /* all that anything still refers to */
