@@ -54,6 +54,19 @@ static shared_store *find_or_add(shared_store *opened) {
   return found ? found : opened;
 }
 
+/* A store outlives a rename. But if its old name still has its id, someone has copied the shadow
+ * tables, and the two tables would write to and sweep each other. */
+static int follow_name(hb_site *site, const char *name) {
+  hb_catalog *catalog = &site->catalog;
+  uint64_t id = 0;
+  if (sqlite3_stricmp(catalog->name, name) != 0)
+    HB_TRY(hb_catalog_table_id(catalog, catalog->name, &id));
+  if (!id || id != site->table_id) return hb_catalog_set_name(catalog, name);
+  return hb_fail(&site->error, SQLITE_CORRUPT_VTAB,
+                 "tables %s and %s have one id: copy a table's cells, not its shadow tables",
+                 catalog->name, name);
+}
+
 int hb_shared_store_open(sqlite3 *db, const char *schema, const char *name,
                          const hb_options *options, hb_store **store, char **error) {
   shared_store *opened = hb_zalloc(sizeof *opened);
@@ -69,7 +82,7 @@ int hb_shared_store_open(sqlite3 *db, const char *schema, const char *name,
   hb_site_pass_error(site, rc, error);
   if (rc == SQLITE_OK) {
     shared_store *found = find_or_add(opened);
-    rc = hb_catalog_set_name(&found->store.site.catalog, name);
+    rc = hb_site_pass_error(&found->store.site, follow_name(&found->store.site, name), error);
     /* The database may have been replaced by one that looks the same from here. */
     found->store.fresh = false;
     if (!found->store.site.catalog.running)
