@@ -24,15 +24,16 @@ int hb_table_prepare(sqlite3 *db, sqlite3_value *name, const char *format, sqlit
     return hb_fail(error, SQLITE_ERROR, "the table's name must not be NULL");
   const char *text = (const char *)sqlite3_value_text(name);
   if (!text) return SQLITE_NOMEM;
-  const char *dot = strchr(text, '.');
-  char *schema = sqlite3_mprintf("%.*s", dot ? (int)(dot - text) : 0, text);
-  if (!schema) return SQLITE_NOMEM;
-  /* A dot that follows no schema's name is part of the table's. */
-  bool qualified = dot && sqlite3_txn_state(db, schema) >= 0;
-  int rc = prepare_for(db, qualified ? schema : NULL, qualified ? dot + 1 : text, format, statement,
-                       error);
-  sqlite3_free(schema);
-  return rc;
+  /* A dot that follows no schema's name is part of a name. */
+  for (const char *dot = text; (dot = strchr(dot, '.')); dot++) {
+    char *schema = sqlite3_mprintf("%.*s", (int)(dot - text), text);
+    if (!schema) return SQLITE_NOMEM;
+    bool exists = sqlite3_txn_state(db, schema) >= 0;
+    int rc = exists ? prepare_for(db, schema, dot + 1, format, statement, error) : SQLITE_OK;
+    sqlite3_free(schema);
+    if (exists) return rc;
+  }
+  return prepare_for(db, NULL, text, format, statement, error);
 }
 
 /* The statement stays on its one row, which keeps the transaction and the table open. */
