@@ -153,7 +153,10 @@ int hb_catalog_run(hb_catalog *catalog, hb_statement which, hb_parameters parame
     char *sql = sqlite3_mprintf(statement_formats[which], catalog->schema, catalog->name);
     rc = prepare(catalog, sql, statement);
     /* Our SQL is sound, so a shadow table is missing or misshapen. */
-    rc = host_failure(catalog, rc == SQLITE_ERROR ? SQLITE_CORRUPT_VTAB : rc);
+    rc = rc == SQLITE_ERROR ? hb_fail(catalog->error, SQLITE_CORRUPT_VTAB,
+                                      "the shadow tables of %s are damaged: %s", catalog->name,
+                                      sqlite3_errmsg(catalog->db))
+                            : host_failure(catalog, rc);
   }
   if (rc == SQLITE_OK) rc = bind_parameters(*statement, parameters);
   if (rc == SQLITE_OK) rc = visit_rows(catalog, *statement, visit, context);
