@@ -87,28 +87,54 @@ static int for_each_part(hb_segment *segment,
   return rc;
 }
 
-static int write_to_file(hb_segment *segment, size_t part, hb_slice bytes, void *fd) {
-  (void)segment, (void)part;
-  return hb_os_write(*(int *)fd, bytes.data, bytes.size);
-}
-
-static int restore_through(hb_segment *segment, const char *temporary, const char *path) {
+typedef struct {
   int fd;
-  HB_TRY(hb_directory_create(&segment->site->directory, temporary, &fd, &segment->site->error));
-  int rc = for_each_part(segment, write_to_file, &fd);
-  int closed = hb_os_close(fd);
-  if (rc == SQLITE_OK) rc = closed;
-  if (rc == SQLITE_OK) rc = hb_os_rename(temporary, path);
-  if (rc != SQLITE_OK) hb_os_remove(temporary);
+  bool sound; /* no call on the file has failed */
+} rebuilding;
+
+static int write_to_file(hb_segment *segment, size_t part, hb_slice bytes, void *context) {
+  (void)segment, (void)part;
+  rebuilding *file = context;
+  int rc = hb_os_write(file->fd, bytes.data, bytes.size);
+  file->sound = rc == SQLITE_OK;
   return rc;
 }
 
-int hb_mirror_restore_file(hb_segment *segment) {
+/* Parts in the wrong places unpack without complaint, and must not replace a file that may be
+ * mostly good. */
+static bool is_whole(hb_segment *segment, const char *path) {
+  hb_image *image;
+  int rc = hb_image_open(path, &segment->record.seal, segment->site->mapped, &image);
+  for (size_t number = 0; rc == SQLITE_OK && number < image->tail.block_count; number++) {
+    hb_block block = {0};
+    rc = hb_image_load_block(image, &segment->site->codec, number, false, &block);
+    hb_block_release(&block);
+  }
+  hb_image_release(image);
+  return rc == SQLITE_OK;
+}
+
+static int restore_through(hb_segment *segment, const char *temporary, const char *path,
+                           bool *restored) {
+  rebuilding file = {.sound = true};
+  char *error = NULL;
+  int rc = hb_directory_create(&segment->site->directory, temporary, &file.fd, &error);
+  sqlite3_free(error);
+  if (rc != SQLITE_OK) return SQLITE_OK;
+  rc = for_each_part(segment, write_to_file, &file);
+  *restored = hb_os_close(file.fd) == SQLITE_OK && rc == SQLITE_OK &&
+              is_whole(segment, temporary) && hb_os_rename(temporary, path) == SQLITE_OK;
+  if (!*restored) hb_os_remove(temporary);
+  return file.sound && rc != SQLITE_CORRUPT_VTAB ? rc : SQLITE_OK;
+}
+
+int hb_mirror_restore_file(hb_segment *segment, bool *restored) {
   hb_site *site = segment->site;
   char *temporary =
       hb_directory_path(&site->directory, (hb_file_name){site->table_id, hb_random_id(), 0, true});
   char *path = hb_segment_path(segment);
-  int rc = temporary && path ? restore_through(segment, temporary, path) : SQLITE_NOMEM;
+  *restored = false;
+  int rc = temporary && path ? restore_through(segment, temporary, path, restored) : SQLITE_NOMEM;
   sqlite3_free(temporary);
   sqlite3_free(path);
   return rc;

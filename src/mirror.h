@@ -12,8 +12,9 @@ int hb_mirror_delete(hb_segment *segment);
 
 int hb_mirror_read_part(hb_segment *segment, size_t part, uint8_t *bytes);
 
-/* Rebuilds the segment's file. */
-int hb_mirror_restore_file(hb_segment *segment);
+/* Rebuilds the segment's file if it can. A failure is the database's, and must be passed on: SQLite
+ * may have rolled the transaction back. */
+int hb_mirror_restore_file(hb_segment *segment, bool *restored);
 
 /* Checks that the mirror is whole and holds the blocks of the open segment. */
 int hb_mirror_verify(hb_segment *segment);

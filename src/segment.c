@@ -111,11 +111,15 @@ static int report_loss(const hb_segment *segment, int cause) {
   return rc;
 }
 
-static bool rebuild_file(hb_segment *segment, hb_image **image) {
+/* Leaves *image alone if there is no file to be had. */
+static int rebuild_file(hb_segment *segment, hb_image **image) {
   hb_site *site = segment->site;
   if (!site->directory.writable || site->storage == HB_STORAGE_DATABASE || segment->damaged[0])
-    return false;
-  return hb_mirror_restore_file(segment) == SQLITE_OK && open_file(segment, image) == SQLITE_OK;
+    return SQLITE_OK;
+  bool restored;
+  HB_TRY(hb_mirror_restore_file(segment, &restored));
+  if (restored) (void)open_file(segment, image);
+  return SQLITE_OK;
 }
 
 /* Replaces a file that failed with `cause`: by a rebuilt one, or else by private memory. */
@@ -126,7 +130,8 @@ static int recover(hb_segment *segment, int cause) {
   if (segment->image) hb_image_withdraw(segment->image);
   if (segment->record.owner || segment->unpublished_in) return report_loss(segment, cause);
   hb_image *image = NULL;
-  bool rebuilt = rebuild_file(segment, &image);
+  HB_TRY(rebuild_file(segment, &image));
+  bool rebuilt = image;
   if (!rebuilt) HB_TRY(open_mirror(segment, &image));
   if (rebuilt || cause != SQLITE_NOTFOUND) {
     char name[HB_FILE_NAME_SIZE];
