@@ -29,8 +29,8 @@ void hb_summary_decode(hb_decoder *decoder, hb_summary *summary) {
   summary->min_ts = (int64_t)hb_decode_varint(decoder, INT64_MAX);
   summary->max_ts = (int64_t)(hb_decode_varint(decoder, (uint64_t)INT64_MAX + 1) - 1);
   summary->spellings = (unsigned)hb_decode_varint(decoder, HB_SPELLINGS_ALL);
-  summary->first_row = hb_decode_bytes(decoder, HB_ENCODED_KEY_LIMIT);
-  summary->last_row = hb_decode_bytes(decoder, HB_ENCODED_KEY_LIMIT);
+  summary->first_row = hb_key_decode(decoder);
+  summary->last_row = hb_key_decode(decoder);
 }
 
 void hb_footer_encode(uint8_t footer[HB_FOOTER_SIZE], uint64_t tail_size, uint64_t tail_checksum) {

@@ -25,6 +25,13 @@ int hb_key_append_integer(hb_buffer *key, int64_t number) {
   return hb_buffer_append(key, &word, sizeof word);
 }
 
+hb_slice hb_key_decode(hb_decoder *decoder) {
+  hb_slice key = hb_decode_bytes(decoder, HB_ENCODED_KEY_LIMIT);
+  if (key.size && key.data[0] == HB_KEY_ESCAPE && hb_slice_compare(key, hb_key_end) >= 0)
+    hb_decoder_fail(decoder);
+  return key;
+}
+
 int hb_key_successor(hb_buffer *successor, hb_slice key) {
   HB_TRY(hb_buffer_set(successor, key));
   return hb_buffer_append(successor, "", 1);

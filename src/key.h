@@ -27,6 +27,9 @@ int hb_key_append_text(hb_buffer *key, hb_slice text);
 int hb_key_append_blob(hb_buffer *key, hb_slice blob);
 int hb_key_append_integer(hb_buffer *key, int64_t number);
 
+/* A stored key, which must be below hb_key_end. */
+hb_slice hb_key_decode(hb_decoder *decoder);
+
 /* Sets `successor` to the very next key after `key`. */
 int hb_key_successor(hb_buffer *successor, hb_slice key);
 

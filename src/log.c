@@ -20,9 +20,9 @@ static int replay_cells(hb_decoder *decoder, hb_memstore *memstore) {
   hb_cell cell = {0};
   while (decoder->rest.size) {
     uint64_t tag = hb_decode_varint(decoder, (HB_FAMILY_LIMIT << FAMILY_SHIFT) - 1);
-    if (!(tag & SAME_ROW)) row = hb_decode_bytes(decoder, HB_ENCODED_KEY_LIMIT);
+    if (!(tag & SAME_ROW)) row = hb_key_decode(decoder);
     cell.type = tag & TYPE_MASK;
-    cell.qualifier = hb_decode_bytes(decoder, HB_ENCODED_KEY_LIMIT);
+    cell.qualifier = hb_key_decode(decoder);
     cell.ts =
         (int64_t)((uint64_t)cell.ts + (uint64_t)hb_unzigzag(hb_decode_varint(decoder, UINT64_MAX)));
     cell.value = hb_decode_bytes(decoder, HB_VALUE_LIMIT);

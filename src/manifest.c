@@ -107,7 +107,7 @@ static int decode_family(reading *r, hb_family *family) {
     run->inputs = hb_decode_varint(decoder, i < free_from ? 0 : count - i - 1);
     if (run->inputs) free_from = i + 1 + run->inputs;
     run->garbage = hb_unzigzag(hb_decode_varint(decoder, GARBAGE_LIMIT));
-    hb_slice start = hb_decode_bytes(decoder, HB_ENCODED_KEY_LIMIT);
+    hb_slice start = hb_key_decode(decoder);
     if (start.size) HB_TRY(hb_buffer_set(&run->start, start));
     HB_TRY(decode_segments(r, run));
   }

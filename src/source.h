@@ -35,6 +35,7 @@ typedef struct {
   hb_fragment fragment;
   hb_block block;
   size_t block_number, offset, ordinal; /* the last two place the fragment in its block */
+  uint64_t row_position;                /* of the fragment at which the row was entered */
   hb_buffer row_bytes, scratch;
   size_t prefix_in_place; /* how much of the segment's first row `row_bytes` begins with */
 

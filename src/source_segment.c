@@ -95,7 +95,12 @@ HB_INLINE int spell_row(hb_source *source) {
   return SQLITE_OK;
 }
 
+static uint64_t position_of(const hb_source *source) {
+  return (uint64_t)source->block_number << 32 | source->offset;
+}
+
 HB_INLINE int begin_row(hb_source *source) {
+  source->row_position = position_of(source);
   source->has_row = true;
   source->marker_age = source->fragment.flags & HB_FRAGMENT_ROW_MARKER ? source->age : 0;
   return first_cell(source);
@@ -146,10 +151,6 @@ static int locate_in_row(hb_source *source, hb_slice qualifier) {
   return first_cell(source);
 }
 
-static uint64_t position_of(const hb_source *source) {
-  return (uint64_t)source->block_number << 32 | source->offset;
-}
-
 /* The source must have read the fragment's last cell. */
 HB_INLINE int next_fragment(hb_source *source) {
   if (!(source->fragment.flags & HB_FRAGMENT_LAST))
@@ -191,16 +192,16 @@ int hb_segment_source_seek_row(hb_source *source, hb_slice row) {
 }
 
 static int skip_wide_row(hb_source *source) {
-  uint64_t before = position_of(source);
   HB_TRY(hb_key_successor(&source->scratch, source->row));
-  HB_TRY(hb_segment_source_seek_row(source, hb_buffer_slice(&source->scratch)));
-  bool advanced = !source->has_row || position_of(source) > before;
-  return advanced ? SQLITE_OK : hb_segment_source_corrupt(source);
+  return hb_segment_source_seek_row(source, hb_buffer_slice(&source->scratch));
 }
 
 int hb_segment_source_next_row(hb_source *source) {
-  if (HB_UNLIKELY(source->fragment.flags & HB_FRAGMENT_MORE)) return skip_wide_row(source);
-  return step_to_next_row(source);
+  uint64_t before = source->row_position;
+  HB_TRY(HB_UNLIKELY(source->fragment.flags & HB_FRAGMENT_MORE) ? skip_wide_row(source)
+                                                                : step_to_next_row(source));
+  bool advanced = source->row_position > before || !source->has_row;
+  return advanced ? SQLITE_OK : hb_segment_source_corrupt(source);
 }
 
 /* From any fragment of a row. */
@@ -226,11 +227,8 @@ int hb_segment_source_row_before(hb_source *source, hb_slice row) {
 }
 
 int hb_segment_source_previous_row(hb_source *source) {
-  uint64_t before = position_of(source);
-  if (source->fragment.flags & HB_FRAGMENT_CONTINUED) {
-    HB_TRY(locate_in_row(source, hb_key_first));
-    before = HB_MIN(before, position_of(source));
-  }
+  uint64_t before = source->row_position;
+  if (source->fragment.flags & HB_FRAGMENT_CONTINUED) HB_TRY(locate_in_row(source, hb_key_first));
   HB_TRY(step_to_previous_row(source));
   bool advanced = !source->has_row || position_of(source) < before;
   return advanced ? SQLITE_OK : hb_segment_source_corrupt(source);
@@ -311,7 +309,8 @@ int hb_segment_source_seek_column(hb_source *source, hb_slice qualifier, bool on
   }
   uint64_t before = position_of(source);
   HB_TRY(seek_in_wide_row(source, qualifier, exact));
-  return position_of(source) < before ? hb_segment_source_corrupt(source) : SQLITE_OK;
+  bool went_back = position_of(source) < before + source->has_cell;
+  return went_back ? hb_segment_source_corrupt(source) : SQLITE_OK;
 }
 
 /* Moves to the fragment's first cell of its last column before the qualifier, if it has one.
