@@ -209,6 +209,16 @@ int hb_catalog_list_tables(hb_catalog *catalog,
   return rc;
 }
 
+int hb_catalog_count_tables(hb_catalog *catalog, int64_t *count) {
+  char *sql =
+      sqlite3_mprintf("WITH tables AS (SELECT name, rootpage FROM \"%w\".sqlite_schema"
+                      " WHERE type = 'table') SELECT count(*) FROM tables WHERE rootpage = 0"
+                      " AND name || '_log' IN (SELECT name FROM tables)"
+                      " AND name || '_mirror' IN (SELECT name FROM tables)",
+                      catalog->schema);
+  return query_number(catalog, sql, count);
+}
+
 int hb_catalog_pragma(hb_catalog *catalog, const char *pragma, int64_t *value) {
   *value = -1;
   return query_number(catalog, sqlite3_mprintf("PRAGMA \"%w\".%s", catalog->schema, pragma), value);

@@ -66,6 +66,9 @@ int hb_catalog_list_tables(hb_catalog *catalog,
                            int (*visit)(void *context, const char *name, uint64_t id),
                            void *context);
 
+/* How many virtual tables have a log and a mirror, whatever has become of their manifests. */
+int hb_catalog_count_tables(hb_catalog *catalog, int64_t *count);
+
 /* The first column of a pragma's first row, as a number; -1 if it gives no row. */
 int hb_catalog_pragma(hb_catalog *catalog, const char *pragma, int64_t *value);
 

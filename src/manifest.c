@@ -182,3 +182,29 @@ int hb_manifest_read(hb_site *site, const hb_version *known, hb_version **versio
   *version = NULL;
   return rc == SQLITE_OK ? damaged(site) : rc;
 }
+
+typedef struct {
+  hb_catalog *catalog;
+  int64_t unread;
+} census;
+
+static int try_reading(void *context, const char *name, uint64_t id) {
+  census *c = context;
+  hb_site site = {.table_id = id};
+  hb_version *version = NULL;
+  int rc = hb_catalog_open(&site.catalog, c->catalog->db, c->catalog->schema, name, &site.error);
+  if (rc == SQLITE_OK) rc = hb_manifest_read(&site, NULL, &version);
+  c->unread -= rc == SQLITE_OK;
+  hb_version_release(version);
+  hb_catalog_close(&site.catalog);
+  if (rc == SQLITE_CORRUPT_VTAB || rc == SQLITE_ERROR) rc = SQLITE_OK;
+  return hb_site_pass_error(&site, rc, c->catalog->error);
+}
+
+int hb_manifest_all_readable(hb_catalog *catalog, bool *readable) {
+  census c = {catalog, 0};
+  HB_TRY(hb_catalog_count_tables(catalog, &c.unread));
+  HB_TRY(hb_catalog_list_tables(catalog, try_reading, &c));
+  *readable = c.unread <= 0;
+  return SQLITE_OK;
+}

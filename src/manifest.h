@@ -11,4 +11,7 @@ int hb_manifest_write(hb_site *site, hb_version *version);
  * has none. */
 int hb_manifest_read(hb_site *site, const hb_version *known, hb_version **version);
 
+/* Whether the manifest of every table in the catalog's schema can be read. */
+int hb_manifest_all_readable(hb_catalog *catalog, bool *readable);
+
 #endif

@@ -1,5 +1,7 @@
 #include "sweep.h"
 
+#include "manifest.h"
+
 typedef struct {
   hb_sweep *sweep;
   hb_site *site;
@@ -63,7 +65,10 @@ static int choose(choosing *c, const hb_version *stored, hb_version *next) {
   HB_TRY(hb_segment_set_init(&c->next, next));
   if (stored) c->retired = hb_buffer_slice(&stored->retired);
   HB_TRY(hb_os_list(site->directory.path, consider_file, c));
-  if (manifest_matches_files(c))
+  /* A table whose manifest is damaged cannot claim its files. */
+  bool all_claimed = true;
+  if (c->orphans.size) HB_TRY(hb_manifest_all_readable(&site->catalog, &all_claimed));
+  if (all_claimed && manifest_matches_files(c))
     HB_TRY(hb_buffer_append(&c->sweep->chosen, c->orphans.data, c->orphans.size));
   if (!next || next == stored) return SQLITE_OK;
   return hb_buffer_set(&next->retired, hb_buffer_slice(&c->still_retired));
