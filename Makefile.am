@@ -70,3 +70,4 @@ include test/support/local.am
 include test/bench/local.am
 include test/hbase/local.am
 include test/reliability/local.am
+include test/fuzz/local.am
