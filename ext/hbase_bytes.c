@@ -1,5 +1,7 @@
 /* hbase_encode(value, type) and hbase_decode(blob, type): the forms of HBase's Bytes class. */
+#include "functions.h"
 #include "hfile_sql.h"
+#include "values.h"
 
 #include <float.h>
 #include <math.h>
@@ -50,39 +52,41 @@ static int64_t sign_extend(uint64_t bits, size_t size) {
 }
 
 /* False if the type cannot hold the value. */
-static bool encode_number(sqlite3_value *value, const form *type, uint64_t *bits) {
-  int given = sqlite3_value_numeric_type(value);
-  if (given != SQLITE_INTEGER && given != SQLITE_FLOAT) return false;
-  double real = sqlite3_value_double(value);
+static bool encode_number(const hb_number *number, const form *type, uint64_t *bits) {
   if (type->kind == REAL) {
+    if (number->type != SQLITE_INTEGER && number->type != SQLITE_FLOAT) return false;
+    double real = number->real;
     if (type->size == sizeof(float) && isfinite(real) && fabs(real) > FLT_MAX) return false;
     *bits = bits_of_real(real, type->size);
     return true;
   }
-  int64_t integer = sqlite3_value_int64(value);
-  if (given == SQLITE_FLOAT && (real != (double)integer || real >= 0x1p63)) return false;
+  if (number->type != SQLITE_INTEGER) return false;
   if (type->kind == BOOLEAN) {
-    *bits = integer ? 0xFF : 0;
-    return integer == 0 || integer == 1;
+    *bits = number->integer ? 0xFF : 0;
+    return number->integer == 0 || number->integer == 1;
   }
-  *bits = (uint64_t)integer;
-  return sign_extend(*bits, type->size) == integer;
+  *bits = (uint64_t)number->integer;
+  return sign_extend(*bits, type->size) == number->integer;
 }
 
 static int encode(sqlite3_context *context, sqlite3_value *value, const form *type, char **error) {
-  uint8_t number[8];
-  hb_slice bytes = {number, type->size};
-  uint64_t bits;
+  uint8_t encoded[8];
+  hb_slice bytes = {encoded, type->size};
   if (type->kind == STRING) {
     HB_TRY(hb_hfile_sql_bytes(value, &bytes));
-  } else if (encode_number(value, type, &bits)) {
-    hb_be_store(number, bits, type->size);
-  } else {
+    hb_hfile_sql_result_blob(context, bytes);
+    return SQLITE_OK;
+  }
+  hb_number number;
+  HB_TRY(hb_value_number(value, &number));
+  uint64_t bits;
+  if (!encode_number(&number, type, &bits)) {
     return hb_fail(error, SQLITE_ERROR, "hbase_encode: type %s cannot hold %.40Q", type->name,
                    sqlite3_value_type(value) == SQLITE_BLOB
                        ? "a BLOB"
                        : (const char *)sqlite3_value_text(value));
   }
+  hb_be_store(encoded, bits, type->size);
   hb_hfile_sql_result_blob(context, bytes);
   return SQLITE_OK;
 }
@@ -132,7 +136,7 @@ static int convert(sqlite3_context *context, sqlite3_value **argv, conversion *d
 static void run(sqlite3_context *context, sqlite3_value **argv, conversion *direction) {
   char *error = NULL;
   int rc = convert(context, argv, direction, &error);
-  hb_hfile_sql_finish(context, rc, error);
+  if (rc != SQLITE_OK) hb_result_failure(context, rc, error);
 }
 
 static void encode_function(sqlite3_context *context, int argc, sqlite3_value **argv) {

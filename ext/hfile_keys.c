@@ -1,6 +1,7 @@
 #include "hfile_keys.h"
 
 #include "hfile_sql.h"
+#include "values.h"
 
 #include <stdlib.h>
 
@@ -67,10 +68,9 @@ static int set_points(hb_hfile_keys *keys, hb_hfile_key_test test, sqlite3_value
 static int widen_for_numbers(sqlite3_value *bound, hb_slice *high) {
   hb_slice past_digits = HB_LITERAL(":");
   if (hb_slice_compare(*high, past_digits) >= 0) return SQLITE_OK;
-  sqlite3_value *copy = sqlite3_value_dup(bound);
-  if (!copy) return SQLITE_NOMEM;
-  if (!is_number(sqlite3_value_numeric_type(copy))) *high = past_digits;
-  sqlite3_value_free(copy);
+  hb_number number;
+  HB_TRY(hb_value_number(bound, &number));
+  if (!is_number(number.type)) *high = past_digits;
   return SQLITE_OK;
 }
 

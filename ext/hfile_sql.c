@@ -1,9 +1,13 @@
 #include "hfile_sql.h"
 
+#include "values.h"
+
 int hb_hfile_register(sqlite3 *db) {
   HB_TRY(hb_hfile_cells_register(db));
   HB_TRY(hb_hfile_scan_register(db));
   HB_TRY(hb_hfile_info_register(db));
+  HB_TRY(hb_hfile_export_register(db));
+  HB_TRY(hb_hbase_ddl_register(db));
   return hb_hbase_bytes_register(db);
 }
 
@@ -51,10 +55,7 @@ int hb_hfile_sql_plan_argument(sqlite3_index_info *plan, int column, int *argc) 
 }
 
 int hb_hfile_sql_bytes(sqlite3_value *value, hb_slice *bytes) {
-  bool blob = sqlite3_value_type(value) == SQLITE_BLOB;
-  bytes->data = blob ? sqlite3_value_blob(value) : sqlite3_value_text(value);
-  bytes->size = (size_t)sqlite3_value_bytes(value);
-  return bytes->data || (blob && !bytes->size) ? SQLITE_OK : SQLITE_NOMEM;
+  return hb_value_bytes(value, sqlite3_value_type(value), bytes);
 }
 
 int hb_hfile_sql_path(sqlite3_value *argument, const char **path, char **error) {
@@ -170,12 +171,6 @@ void hb_hfile_sql_result_key(sqlite3_context *context, hb_slice key) {
 
 void hb_hfile_sql_add_key(hb_rows *rows, hb_slice key) {
   (hb_hfile_sql_is_text(key) ? hb_rows_text : hb_rows_blob)(rows, key);
-}
-
-void hb_hfile_sql_finish(sqlite3_context *context, int rc, char *error) {
-  if (error) sqlite3_result_error(context, error, -1);
-  if (rc != SQLITE_OK) sqlite3_result_error_code(context, rc);
-  sqlite3_free(error);
 }
 
 int hb_hfile_sql_result_value(sqlite3_context *context, const hb_hfile *file,

@@ -67,7 +67,4 @@ void hb_hfile_sql_result_blob(sqlite3_context *context, hb_slice bytes);
 int hb_hfile_sql_result_value(sqlite3_context *context, const hb_hfile *file,
                               const hb_hfile_cell *cell);
 
-/* Ends a scalar function: reports its failure, if any, and releases `error`. */
-void hb_hfile_sql_finish(sqlite3_context *context, int rc, char *error);
-
 #endif

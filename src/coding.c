@@ -18,21 +18,6 @@ void hb_encode_bytes(hb_encoder *encoder, hb_slice bytes) {
   hb_encode_raw(encoder, bytes.data, bytes.size);
 }
 
-void hb_decoder_fail(hb_decoder *decoder) {
-  decoder->failed = true;
-  decoder->rest.size = 0;
-}
-
-hb_slice hb_decode_raw(hb_decoder *decoder, uint64_t size) {
-  if (size > decoder->rest.size) {
-    hb_decoder_fail(decoder);
-    size = 0;
-  }
-  hb_slice field = {decoder->rest.data, (size_t)size};
-  if (size) decoder->rest = (hb_slice){field.data + size, decoder->rest.size - field.size};
-  return field;
-}
-
 uint64_t hb_decode_u64(hb_decoder *decoder) {
   hb_slice field = hb_decode_raw(decoder, 8);
   return field.size ? hb_load64(field.data) : 0;

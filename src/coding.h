@@ -113,8 +113,21 @@ typedef struct {
   bool failed;
 } hb_decoder;
 
-void hb_decoder_fail(hb_decoder *decoder);
-hb_slice hb_decode_raw(hb_decoder *decoder, uint64_t size);
+HB_INLINE void hb_decoder_fail(hb_decoder *decoder) {
+  decoder->failed = true;
+  decoder->rest.size = 0;
+}
+
+HB_INLINE hb_slice hb_decode_raw(hb_decoder *decoder, uint64_t size) {
+  if (HB_UNLIKELY(size > decoder->rest.size)) {
+    hb_decoder_fail(decoder);
+    size = 0;
+  }
+  hb_slice field = {decoder->rest.data, (size_t)size};
+  if (size) decoder->rest = (hb_slice){field.data + size, decoder->rest.size - field.size};
+  return field;
+}
+
 uint64_t hb_decode_u64(hb_decoder *decoder);
 uint64_t hb_decode_varint(hb_decoder *decoder, uint64_t max);
 hb_slice hb_decode_bytes(hb_decoder *decoder, uint64_t max_size);

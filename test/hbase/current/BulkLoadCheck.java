@@ -91,6 +91,8 @@ final class BulkLoadCheck {
       admin.disableTable(name);
       admin.deleteTable(name);
     }
+    // When the loader cuts a file, it does not take this from the family.
+    configuration.setInt("RowPrefixBloomFilter.prefix_length", 6);
     checkCells("files that HBase has to cut", load("whole", "compression=SNAPPY", SPLITS));
   }
 

@@ -35,6 +35,7 @@ final class Check {
     case "export" -> ExportCheck.run();
     case "scan" -> HistoryCheck.compareFiles();
     case "history" -> HistoryCheck.compareTables();
+    case "differences" -> DifferenceCheck.run();
     case "bulk-load" -> BulkLoadCheck.run();
     default -> throw new IllegalArgumentException("no check is named " + name);
     }
@@ -42,7 +43,7 @@ final class Check {
 
   public static void main(String[] names) {
     for (String name : names.length > 0 ? List.of(names)
-                                        : List.of("read", "export", "scan", "history", "bulk-load")) {
+                                        : List.of("read", "export", "scan", "history", "differences", "bulk-load")) {
         try {
           run(name);
         } catch (Exception | LinkageError error) {

@@ -55,8 +55,7 @@ final class ExportCheck {
               ", max_fold=" + maxFold + ", block_size=1024)");
       fill(sql, random, "cf", 3000);
       if (manyBlocks) {
-        sql.run("INSERT INTO t(row, qualifier, value) SELECT DISTINCT row, printf('%.1000c', 'w'),"
-                + " '' FROM t");
+        sql.run("INSERT INTO t(row, value) SELECT hex(row) || printf('%.500c', 'w'), '' FROM t");
       }
       Path path = new Path(sql.one("SELECT file FROM hfile_export('t', ?, ?)",
                                    Local.path(name).toString(), "compression=" + codec));

@@ -1,7 +1,9 @@
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.ArrayBackedTag;
 import org.apache.hadoop.hbase.Cell;
@@ -26,7 +28,7 @@ final class HistoryCheck {
   private static final int CHANGES_PER_ROUND = 400;
   private static final int ROWS = 12;
 
-  private static EmbeddedRegion newRegion(String name, int seed, int versions, boolean newBehavior)
+  static EmbeddedRegion newRegion(String name, int seed, int versions, boolean newBehavior)
       throws IOException {
     List<ColumnFamilyDescriptor> families = new ArrayList<>();
     for (String family : Change.FAMILIES) {
@@ -96,8 +98,7 @@ final class HistoryCheck {
           Cells.lines(hbase.region.get(new Get(at.row()).readVersions(versions)).listCells());
       expected.addAll(row);
       actual.addAll(sql.run(select + " WHERE row = ?", directory, Sql.key(at.row())));
-      // A Get of one column is no oracle: it can miss a family marker that sorts after a Put with
-      // the empty qualifier, and then returns cells that HBase's other reads hide.
+      // A Get of one column can return deleted cells: see DifferenceCheck.
       String column = String.join("|", Cells.hex(at.row()), Cells.hex(Bytes.toBytes(at.family())),
                                   Cells.hex(at.qualifier()), "");
       row.stream().filter(line -> line.startsWith(column)).forEach(expected::add);
@@ -107,12 +108,30 @@ final class HistoryCheck {
     Check.sameLines(name + " gets", expected, actual);
   }
 
+  /**
+   * Whether a change stays clear of the faults in HBase that {@link DifferenceCheck} shows. With a
+   * limit on versions, a history may overwrite cells or delete single versions, but not do both.
+   */
+  private static boolean isComparable(Change change, boolean overwrites, boolean versionDeletes,
+                                      Set<String> written) {
+    if (change.qualifier().length == 0) return false;
+    return switch (change.kind()) {
+      case PUT -> overwrites || written.add(Cells.hex(change.row()) + change.family() +
+                                            Cells.hex(change.qualifier()) + "@" + change.ts());
+      case DELETE_VERSION, DELETE_FAMILY_VERSION -> versionDeletes;
+      default -> true;
+    };
+  }
+
   /** Under NEW_VERSION_BEHAVIOR, a region and an hbloom table end up with the same cells. */
   static void compareTables() throws Exception {
     for (int seed = 0; seed < HISTORIES; seed++) {
       Random random = new Random(seed);
       String name = "tables" + seed;
-      int versions = new int[] {1, 2, 3, 100}[seed / 3];
+      int versions = new int[] {1, 2, 3, Integer.MAX_VALUE}[seed / 3];
+      boolean overwrites = versions == Integer.MAX_VALUE || seed % 2 == 0;
+      boolean versionDeletes = versions == Integer.MAX_VALUE || !overwrites;
+      Set<String> written = new HashSet<>();
       try (EmbeddedRegion hbase = newRegion(name, seed, versions, true);
            Sql sql = new Sql(Local.path(name + ".db").toString())) {
         sql.run("CREATE VIRTUAL TABLE t USING hbloom(family a(bloom=ROW), family b(bloom=ROWCOL),"
@@ -120,6 +139,7 @@ final class HistoryCheck {
         for (int round = 0; round < ROUNDS; round++) {
           for (int i = 0; i < CHANGES_PER_ROUND; i++) {
             Change change = Change.random(random, ROWS);
+            if (!isComparable(change, overwrites, versionDeletes, written)) continue;
             Change.apply(hbase.region, change.mutation());
             change.apply(sql);
           }
