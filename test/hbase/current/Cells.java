@@ -51,28 +51,24 @@ final class Cells {
 
   /** Text with shared prefixes, non-ASCII text, arbitrary bytes, or now and then a long key. */
   static byte[] row(Random random) {
-    return switch (random.nextInt(20)) {
-      case 0 -> Bytes.toBytes("long".repeat(70) + random.nextInt(1000));
-      case 1, 2 -> Bytes.toBytes("\u00e9\u4e16" + random.nextInt(1000));
-      case 3, 4 -> Bytes.toBytes((long)random.nextInt(1000));
-      case 5, 6, 7, 8, 9 -> bytes(random, 1 + random.nextInt(9));
-      default -> Bytes.toBytes("row" + random.nextInt(5000));
-    };
+    int choice = random.nextInt(20);
+    if (choice == 0) return Bytes.toBytes("long".repeat(70) + random.nextInt(1000));
+    if (choice < 3) return Bytes.toBytes("\u00e9\u4e16" + random.nextInt(1000));
+    if (choice < 5) return Bytes.toBytes((long)random.nextInt(1000));
+    if (choice < 10) return bytes(random, 1 + random.nextInt(9));
+    return Bytes.toBytes("row" + random.nextInt(5000));
   }
 
   static byte[] qualifier(Random random) {
     int choice = random.nextInt(12);
     if (choice == 0) return new byte[0];
-    return choice < 4 ? new byte[] {(byte)0xF0, (byte)(choice * 127)} :
-        Bytes.toBytes("q" + choice);
-      }
+    return choice < 4 ? new byte[] {(byte)0xF0, (byte)(choice * 127)} : Bytes.toBytes("q" + choice);
+  }
 
-      private static long timestamp(Random random) {
-        return switch (random.nextInt(8)) {
-      case 0 -> random.nextInt(300);
-      case 1 -> random.nextLong() >>> 1;
-      default -> 1_700_000_000_000L + random.nextInt(3);
-    };
+  private static long timestamp(Random random) {
+    int choice = random.nextInt(8);
+    if (choice == 0) return random.nextInt(300);
+    return choice == 1 ? random.nextLong() >>> 1 : 1_700_000_000_000L + random.nextInt(3);
   }
 
   /** Draws on more tags than a block's dictionary holds. */
@@ -90,18 +86,16 @@ final class Cells {
     byte[] row = row(random);
     while (cells.size() < count) {
       if (random.nextInt(4) == 0) row = row(random);
-      KeyValue.Type type = random.nextInt(6) > 0 ? KeyValue.Type.Put :
-        MARKERS[random.nextInt(4)];
-        boolean wholeFamily = type.name().startsWith("DeleteFamily");
-        byte[] value = type != KeyValue.Type.Put ? new byte[0]
-                       : random.nextBoolean()    ? Bytes.toBytes("same")
-                                                 : bytes(random, random.nextInt(12));
-        KeyValue cell =
-            new KeyValue(row, FAMILY, wholeFamily ? new byte[0] : qualifier(random),
-                         timestamp(random), type, value, withTags ? tags(random) : null);
-        cell.setSequenceId(random.nextInt(1 << random.nextInt(30)));
-        cells.add(cell);
-      }
-      return new ArrayList<>(cells);
-      }
+      KeyValue.Type type = random.nextInt(6) > 0 ? KeyValue.Type.Put : MARKERS[random.nextInt(4)];
+      boolean wholeFamily = type.name().startsWith("DeleteFamily");
+      byte[] value = type != KeyValue.Type.Put ? new byte[0]
+                     : random.nextBoolean()    ? Bytes.toBytes("same")
+                                               : bytes(random, random.nextInt(12));
+      KeyValue cell = new KeyValue(row, FAMILY, wholeFamily ? new byte[0] : qualifier(random),
+                                   timestamp(random), type, value, withTags ? tags(random) : null);
+      cell.setSequenceId(random.nextInt(1 << random.nextInt(30)));
+      cells.add(cell);
+    }
+    return new ArrayList<>(cells);
   }
+}

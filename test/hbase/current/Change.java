@@ -29,14 +29,20 @@ record Change(Kind kind, byte[] row, String family, byte[] qualifier, long ts, b
 
   Mutation mutation() {
     byte[] name = Bytes.toBytes(family);
-    return switch (kind) {
-      case PUT -> new Put(row).addColumn(name, qualifier, ts, value);
-      case DELETE_VERSION -> new Delete(row).addColumn(name, qualifier, ts);
-      case DELETE_COLUMN -> new Delete(row).addColumns(name, qualifier, ts);
-      case DELETE_FAMILY_VERSION -> new Delete(row).addFamilyVersion(name, ts);
-      case DELETE_FAMILY -> new Delete(row).addFamily(name, ts);
-      case DELETE_ROW -> new Delete(row, LAST_TS);
-    };
+    switch (kind) {
+    case PUT:
+      return new Put(row).addColumn(name, qualifier, ts, value);
+    case DELETE_VERSION:
+      return new Delete(row).addColumn(name, qualifier, ts);
+    case DELETE_COLUMN:
+      return new Delete(row).addColumns(name, qualifier, ts);
+    case DELETE_FAMILY_VERSION:
+      return new Delete(row).addFamilyVersion(name, ts);
+    case DELETE_FAMILY:
+      return new Delete(row).addFamily(name, ts);
+    default:
+      return new Delete(row, LAST_TS);
+    }
   }
 
   static void apply(HRegion region, Mutation mutation) throws IOException {
@@ -49,16 +55,22 @@ record Change(Kind kind, byte[] row, String family, byte[] qualifier, long ts, b
   }
 
   void apply(Sql sql) throws SQLException {
-    String inFamily = "DELETE FROM t WHERE row = ? AND family = ? AND ";
     Object key = Sql.key(row);
     Object column = Sql.key(qualifier);
-    switch (kind) {
-    case PUT -> sql.run("INSERT INTO t VALUES (?, ?, ?, ?, ?)", key, family, column, ts, value);
-    case DELETE_VERSION -> sql.run(inFamily + "qualifier = ? AND ts = ?", key, family, column, ts);
-    case DELETE_COLUMN -> sql.run(inFamily + "qualifier = ? AND ts <= ?", key, family, column, ts);
-    case DELETE_FAMILY_VERSION -> sql.run(inFamily + "ts = ?", key, family, ts);
-    case DELETE_FAMILY -> sql.run(inFamily + "ts <= ?", key, family, ts);
-    case DELETE_ROW -> sql.run("INSERT INTO t(t, row) VALUES ('delete-row', ?)", key);
+    if (kind == Kind.PUT) {
+      sql.run("INSERT INTO t VALUES (?, ?, ?, ?, ?)", key, family, column, ts, value);
+    } else if (kind == Kind.DELETE_ROW) {
+      sql.run("INSERT INTO t(t, row) VALUES ('delete-row', ?)", key);
+    } else {
+      boolean oneColumn = kind == Kind.DELETE_VERSION || kind == Kind.DELETE_COLUMN;
+      sql.run("DELETE FROM t WHERE row = ?1 AND family = ?2" +
+                  (oneColumn ? " AND qualifier = ?3" : "") +
+                  (deletesVersion() ? " AND ts = ?4" : " AND ts <= ?4"),
+              key, family, column, ts);
     }
+  }
+
+  boolean deletesVersion() {
+    return kind == Kind.DELETE_VERSION || kind == Kind.DELETE_FAMILY_VERSION;
   }
 }

@@ -1,4 +1,6 @@
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /** Runs the named checks against HBase, or all of them, and counts their cases. */
@@ -29,29 +31,32 @@ final class Check {
           at < actual.size() ? actual.get(at) : "no more");
   }
 
-  private static void run(String name) throws Exception {
-    switch (name) {
-    case "read" -> ReadCheck.run();
-    case "export" -> ExportCheck.run();
-    case "scan" -> HistoryCheck.compareFiles();
-    case "history" -> HistoryCheck.compareTables();
-    case "differences" -> DifferenceCheck.run();
-    case "bulk-load" -> BulkLoadCheck.run();
-    default -> throw new IllegalArgumentException("no check is named " + name);
-    }
+  private interface Body {
+    void run() throws Exception;
+  }
+
+  private static Map<String, Body> checks() {
+    Map<String, Body> checks = new LinkedHashMap<>();
+    checks.put("read", ReadCheck::run);
+    checks.put("export", ExportCheck::run);
+    checks.put("scan", HistoryCheck::compareFiles);
+    checks.put("history", HistoryCheck::compareTables);
+    checks.put("differences", DifferenceCheck::run);
+    checks.put("bulk-load", BulkLoadCheck::run);
+    return checks;
   }
 
   public static void main(String[] names) {
-    for (String name : names.length > 0 ? List.of(names)
-                                        : List.of("read", "export", "scan", "history", "differences", "bulk-load")) {
-        try {
-          run(name);
-        } catch (Exception | LinkageError error) {
-          error.printStackTrace();
-          that(name + ": " + error, false);
-        }
+    Map<String, Body> checks = checks();
+    for (String name : names.length > 0 ? List.of(names) : checks.keySet()) {
+      try {
+        Objects.requireNonNull(checks.get(name), "no such check").run();
+      } catch (Exception | LinkageError error) {
+        error.printStackTrace();
+        that(name + ": " + error, false);
       }
-      System.out.println(passed + " passed, " + failed + " failed");
-      System.exit(failed > 0 ? 1 : 0);
     }
+    System.out.println(passed + " passed, " + failed + " failed");
+    System.exit(failed > 0 ? 1 : 0);
   }
+}

@@ -1,5 +1,8 @@
 import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.util.Bytes;
 
@@ -9,6 +12,7 @@ final class DifferenceCheck {
 
   static void run() throws Exception {
     overwriteAndVersionDelete();
+    twoKindsOfDelete();
     emptyQualifier();
     columnGet();
   }
@@ -34,7 +38,10 @@ final class DifferenceCheck {
   }
 
   private static List<String> timestamps(EmbeddedRegion hbase) throws Exception {
-    return hbase.scan(new Scan().readAllVersions()).stream().map(line -> line.split("\\|")[3]).toList();
+    return hbase.scan(new Scan().readAllVersions())
+        .stream()
+        .map(line -> line.split("\\|")[3])
+        .toList();
   }
 
   private static void overwriteAndVersionDelete() throws Exception {
@@ -46,9 +53,20 @@ final class DifferenceCheck {
     }
   }
 
+  private static void twoKindsOfDelete() throws Exception {
+    try (EmbeddedRegion hbase = HistoryCheck.newRegion("deletes", 0, 2, true)) {
+      List<String> ours =
+          playOnBoth(hbase, put("q", 10), change(Change.Kind.DELETE_FAMILY_VERSION, "", 10),
+                     put("q", 7), put("q", 12), change(Change.Kind.DELETE_FAMILY, "", 5));
+      Check.that("hbloom does not count a deleted version", ours.equals(List.of("12", "7")));
+      Check.that("HBase lets it push out a live one", timestamps(hbase).equals(List.of("12")));
+    }
+  }
+
   private static void emptyQualifier() throws Exception {
     try (EmbeddedRegion hbase = HistoryCheck.newRegion("empty", 0, 2, true)) {
       List<String> ours = playOnBoth(hbase, put("", 1), put("", 2),
+                                     change(Change.Kind.DELETE_FAMILY_VERSION, "", 3),
                                      change(Change.Kind.DELETE_VERSION, "", 2));
       Check.that("hbloom deletes under the empty qualifier", ours.equals(List.of("1")));
       boolean threw = false;
@@ -61,22 +79,32 @@ final class DifferenceCheck {
     }
   }
 
+  /** Whether the fault shows depends on where blocks end, so many rows get the same history. */
   private static void columnGet() throws Exception {
-    try (EmbeddedRegion hbase = HistoryCheck.newRegion("get", 2, 2, false);
+    byte[] family = Bytes.toBytes("a");
+    byte[] qualifier = Bytes.toBytes("q");
+    List<byte[]> rows = IntStream.range(0, 100).mapToObj(i -> Bytes.toBytes("row" + i)).toList();
+    try (EmbeddedRegion hbase = HistoryCheck.newRegion("get", 1, 2, false);
          Sql sql = new Sql(":memory:")) {
-      for (List<Change> file : List.of(List.of(put("q", 6)),
-                                       List.of(put("", 9), change(Change.Kind.DELETE_FAMILY, "", 8)))) {
-        for (Change change : file) {
-          Change.apply(hbase.region, change.mutation());
-        }
-        hbase.region.flush(true);
+      for (byte[] row : rows) {
+        Change.apply(hbase.region, new Put(row).addColumn(family, qualifier, 6, row));
       }
-      Check.that("HBase's Scan hides the deleted cell", timestamps(hbase).equals(List.of("9")));
-      Check.that("hfile_scan hides it",
-                 sql.run("SELECT ts FROM hfile_scan(?) WHERE row = 'row' AND qualifier = 'q'",
-                         hbase.directory()).isEmpty());
-      Get get = new Get(ROW).addColumn(Bytes.toBytes("a"), Bytes.toBytes("q")).readVersions(2);
-      Check.that("HBase's Get of its column returns it", !hbase.region.get(get).isEmpty());
+      hbase.region.flush(true);
+      for (byte[] row : rows) {
+        Change.apply(hbase.region, new Delete(row).addFamily(family, 8));
+        Change.apply(hbase.region, new Put(row).addColumn(family, new byte[0], 9, row));
+      }
+      hbase.region.flush(true);
+      Check.sameLines("a Scan hides the deleted cells", hbase.scan(new Scan()),
+                      sql.run("SELECT " + Sql.LINE + " FROM hfile_scan(?)", hbase.directory()));
+      Check.that("hfile_scan of their column hides them",
+                 sql.run("SELECT ts FROM hfile_scan(?) WHERE qualifier = 'q'", hbase.directory())
+                     .isEmpty());
+      boolean returned = false;
+      for (byte[] row : rows) {
+        returned |= !hbase.region.get(new Get(row).addColumn(family, qualifier)).isEmpty();
+      }
+      Check.that("HBase's Get of their column returns some", returned);
     }
   }
 }

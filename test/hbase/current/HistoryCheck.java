@@ -110,17 +110,16 @@ final class HistoryCheck {
 
   /**
    * Whether a change stays clear of the faults in HBase that {@link DifferenceCheck} shows. With a
-   * limit on versions, a history may overwrite cells or delete single versions, but not do both.
+   * limit on versions, a history has either deletes of single versions or else overwrites and the
+   * other deletes.
    */
-  private static boolean isComparable(Change change, boolean overwrites, boolean versionDeletes,
+  private static boolean isComparable(Change change, boolean limited, boolean versionDeletes,
                                       Set<String> written) {
     if (change.qualifier().length == 0) return false;
-    return switch (change.kind()) {
-      case PUT -> overwrites || written.add(Cells.hex(change.row()) + change.family() +
-                                            Cells.hex(change.qualifier()) + "@" + change.ts());
-      case DELETE_VERSION, DELETE_FAMILY_VERSION -> versionDeletes;
-      default -> true;
-    };
+    if (!limited) return true;
+    if (change.kind() != Change.Kind.PUT) return change.deletesVersion() == versionDeletes;
+    String cell = Cells.hex(change.row()) + change.family() + Cells.hex(change.qualifier());
+    return !versionDeletes || written.add(cell + "@" + change.ts());
   }
 
   /** Under NEW_VERSION_BEHAVIOR, a region and an hbloom table end up with the same cells. */
@@ -129,8 +128,6 @@ final class HistoryCheck {
       Random random = new Random(seed);
       String name = "tables" + seed;
       int versions = new int[] {1, 2, 3, Integer.MAX_VALUE}[seed / 3];
-      boolean overwrites = versions == Integer.MAX_VALUE || seed % 2 == 0;
-      boolean versionDeletes = versions == Integer.MAX_VALUE || !overwrites;
       Set<String> written = new HashSet<>();
       try (EmbeddedRegion hbase = newRegion(name, seed, versions, true);
            Sql sql = new Sql(Local.path(name + ".db").toString())) {
@@ -139,7 +136,8 @@ final class HistoryCheck {
         for (int round = 0; round < ROUNDS; round++) {
           for (int i = 0; i < CHANGES_PER_ROUND; i++) {
             Change change = Change.random(random, ROWS);
-            if (!isComparable(change, overwrites, versionDeletes, written)) continue;
+            if (!isComparable(change, versions < Integer.MAX_VALUE, seed % 2 == 0, written))
+              continue;
             Change.apply(hbase.region, change.mutation());
             change.apply(sql);
           }
