@@ -62,10 +62,10 @@ static void append_family(sqlite3_str *text, const hb_family_options *family,
   sqlite3_str_appendf(text, "', BLOOMFILTER => '%s', VERSIONS => %d",
                       hb_hfile_bloom_type_name(settings->bloom.type),
                       (int)HB_MIN(family->versions, INT32_MAX));
-  /* HBase refuses a minimum that has no TTL to override. */
+  /* A minimum means nothing without a TTL. */
   if (family->ttl != HB_UNLIMITED) {
     sqlite3_str_appendf(text, ", TTL => %d, MIN_VERSIONS => %d", (int)family->ttl,
-                        (int)family->min_versions);
+                        (int)HB_MIN(family->min_versions, family->versions));
   }
   sqlite3_str_appendf(text, ", COMPRESSION => '%s', BLOCKSIZE => %d",
                       hb_hfile_codec_name(settings->codec), (int)settings->block_size);

@@ -88,7 +88,7 @@ static int read_column(exporter *export, int column, uint8_t number[8], hb_slice
 
 static int export_cell(exporter *export) {
   hb_hfile_key key = {.ts = sqlite3_column_int64(export->cells, TS), .type = HB_HFILE_PUT};
-  hb_slice value;
+  hb_slice value = {0};
   uint8_t numbers[3][8];
   int type;
   bool new_family;
