@@ -233,7 +233,8 @@ proc queries::unordered {} {
         }
         2 {
             set column [pick $queries::columns]
-            string cat "SELECT quote([pick {min max}]($column)) FROM @T WHERE [condition]"
+            string cat "SELECT quote([pick {min max}]($column)) FROM @T\
+                WHERE @OPAQUE([condition])"
         }
         1 {
             string cat "SELECT [cell a.]||[cell b.] FROM\
