@@ -63,6 +63,7 @@ class ReadOnlyTest(unittest.IsolatedAsyncioTestCase):
             "SELECT count(*) FROM main.HFILE_EXPORT('t', 'leak', 'encode=text')",
             "SELECT 1 FROM hfile_cells('.')",
             "SELECT 1 FROM hfile_info('.')",
+            "SELECT 1 FROM hfile_explain('.', 'r1')",
             "SELECT 1 FROM hfile_scan('.')",
         ]:
             with self.subTest(sql):
@@ -82,4 +83,4 @@ class ImmutableTest(ReadOnlyTest):
 
 if __name__ == "__main__":
     logging.getLogger("asyncio").setLevel(logging.ERROR)
-    unittest.main()
+    unittest.main(buffer=True)

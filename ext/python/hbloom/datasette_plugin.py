@@ -13,7 +13,7 @@ from datasette import hookimpl
 import hbloom
 
 REFUSED_FUNCTIONS = {"hbloom_backup", "hbloom_config"}
-REFUSED_TABLES = {"hfile_cells", "hfile_export", "hfile_info", "hfile_scan"}
+REFUSED_TABLE_PREFIX = "hfile_"
 
 HIDDEN_KEYS = {"hbloom_key", "hbloom_cell"}
 CELL_KEY = ["row", "family", "qualifier", "ts"]
@@ -22,7 +22,7 @@ CELL_KEY = ["row", "family", "qualifier", "ts"]
 def authorize(action: int, table: str | None, name: str | None, *_: str | None) -> int:
     if action == sqlite3.SQLITE_FUNCTION and (name or "").lower() in REFUSED_FUNCTIONS:
         return sqlite3.SQLITE_DENY
-    if action == sqlite3.SQLITE_READ and (table or "").lower() in REFUSED_TABLES:
+    if action == sqlite3.SQLITE_READ and (table or "").lower().startswith(REFUSED_TABLE_PREFIX):
         return sqlite3.SQLITE_DENY
     return sqlite3.SQLITE_OK
 
