@@ -136,6 +136,7 @@ static int parse_column(parser *p, const char *argument, size_t column) {
                    "or FROM 'family:qualifier', and no other constraint",
                    argument);
   }
+  HB_TRY(hb_buffer_append(&p->layout->names, p->name.data, p->name.size));
   sqlite3_str_appendf(p->columns, "%s\"%w\"", column ? ", " : "", text_of(&p->name));
   if (*text_of(&p->type)) sqlite3_str_appendf(p->columns, " \"%w\"", text_of(&p->type));
   if (is_key) sqlite3_str_appendall(p->columns, " PRIMARY KEY");
@@ -208,6 +209,7 @@ void hb_layout_free(hb_layout *layout) {
     sqlite3_free(layout->families[i]);
   for (size_t i = 0; i < layout->field_count; i++)
     hb_buffer_free(&layout->fields[i].qualifier);
+  hb_buffer_free(&layout->names);
   sqlite3_free(layout->table);
   sqlite3_free(layout->families);
   sqlite3_free(layout->fields);

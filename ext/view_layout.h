@@ -24,7 +24,8 @@ typedef struct {
   hb_view_field *fields; /* by family, then by qualifier */
   size_t field_count, field_capacity;
   size_t *field_of_column;
-  char *columns; /* the wide form's, as in CREATE TABLE */
+  hb_buffer names; /* of the columns in order, each ending with a NUL */
+  char *columns;   /* the wide form's, as in CREATE TABLE */
 } hb_layout;
 
 /* `layout` is zeroed. Free it even after a failure. */

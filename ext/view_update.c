@@ -3,6 +3,7 @@
 #include "commands.h"
 #include "values.h"
 #include "view.h"
+#include "view_import.h"
 
 typedef struct {
   hb_view *view;
@@ -105,9 +106,9 @@ static int write_fields(const change *c, hb_slice row) {
 
 static int change_row(const change *c) {
   hb_view *view = c->view;
-  hb_slice old_row, row;
+  hb_slice old_row = {0}, row;
   if (c->old_key) HB_TRY(hb_value_row(c->store, c->old_key, &view->old_row, &old_row));
-  if (c->old_key && !c->columns) return hb_store_delete_row(c->store, HB_ALL_FAMILIES, old_row);
+  if (!c->columns) return hb_store_delete_row(c->store, HB_ALL_FAMILIES, old_row);
   HB_TRY(hb_value_row(c->store, c->columns[view->layout.key_column], &view->row, &row));
   bool exists;
   if (c->old_key && !hb_slice_equal(old_row, row)) {
@@ -145,19 +146,6 @@ static int change_cell(const change *c) {
   return rc == SQLITE_CONSTRAINT ? refuse_duplicate(c, "a cell with that row and qualifier") : rc;
 }
 
-/* This is what the shell's .import makes of a blank line, or of a spreadsheet's empty row. */
-static bool is_blank_line(const change *c) {
-  const hb_layout *layout = &c->view->layout;
-  if (c->old_key || sqlite3_value_type(c->columns[layout->key_column]) != SQLITE_TEXT) return false;
-  size_t count = layout->is_cells ? HB_CELLS_KEY : layout->field_count + 1;
-  for (size_t i = 0; i < count; i++) {
-    int type = sqlite3_value_type(c->columns[i]);
-    if (type != SQLITE_NULL && (type != SQLITE_TEXT || sqlite3_value_bytes(c->columns[i])))
-      return false;
-  }
-  return true;
-}
-
 /* The table, not the view, takes part in the transaction, so that a write outlives the view. A
  * statement that could write to the table is what makes SQLite enrol it. */
 static int enrol_table(const change *c) {
@@ -180,7 +168,10 @@ static int change_atomically(const change *c) {
   if (!store->writing) HB_TRY(enrol_table(c));
   HB_TRY(hb_store_refresh(store));
   HB_TRY(hb_view_match_table(c->view, store, c->view->families));
-  if (is_blank_line(c)) return SQLITE_OK;
+  if (!c->old_key) {
+    if (hb_view_is_blank_line(&c->view->layout, c->columns)) return SQLITE_OK;
+    HB_TRY(hb_view_check_line(&c->view->layout, c->columns, &store->site.error));
+  }
   int level = (int)store->saved_count - 1;
   HB_TRY(hb_store_savepoint(store, level));
   int rc = c->view->layout.is_cells ? change_cell(c) : change_row(c);
