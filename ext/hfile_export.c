@@ -35,7 +35,7 @@ static int refuse(const exporter *export, const char *cause) {
 
 /* Asking for UTF-8 text as a blob spares SQLite a reallocation to terminate it. */
 static int bytes_of(const exporter *export, sqlite3_value *value, int type, hb_slice *bytes) {
-  bool as_stored = type == SQLITE_TEXT && export->target->table.table->utf8;
+  bool as_stored = type == SQLITE_TEXT && export->target->table.store->site.catalog.utf8;
   return hb_value_bytes(value, as_stored ? SQLITE_BLOB : type, bytes);
 }
 

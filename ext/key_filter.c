@@ -18,9 +18,9 @@ static bool may_hold(hb_key_kind kind, const hb_store *store, unsigned spelling)
   return kind == HB_FAMILIES || hb_store_spellings(store) & spelling;
 }
 
-HB_INLINE int append_key(hb_buffer *key, sqlite3_value *value, int type) {
+HB_INLINE int append_key(const hb_store *store, hb_buffer *key, sqlite3_value *value, int type) {
   hb_slice bytes;
-  HB_TRY(hb_value_bytes(value, type, &bytes));
+  HB_TRY(hb_value_content(store, value, type, &bytes));
   return type == SQLITE_BLOB ? hb_key_append_blob(key, bytes) : hb_key_append_text(key, bytes);
 }
 
@@ -34,7 +34,7 @@ static int add_number_texts(gathering *g, sqlite3_value *value, int type) {
   }
   if (type == SQLITE_FLOAT) {
     sqlite3_value *copy = sqlite3_value_dup(value); /* the original must stay a plain number */
-    int rc = copy ? append_key(&g->set->bytes, copy, type) : SQLITE_NOMEM;
+    int rc = copy ? append_key(g->store, &g->set->bytes, copy, type) : SQLITE_NOMEM;
     sqlite3_value_free(copy);
     HB_TRY(rc);
     HB_TRY(hb_keyset_commit_point(g->set));
@@ -56,7 +56,7 @@ HB_INLINE int add_operand(gathering *g, sqlite3_value *value) {
   int type = sqlite3_value_type(value);
   if (type == SQLITE_NULL) return SQLITE_OK;
   if (type == SQLITE_INTEGER || type == SQLITE_FLOAT) return add_number_texts(g, value, type);
-  HB_TRY(append_key(&g->set->bytes, value, type));
+  HB_TRY(append_key(g->store, &g->set->bytes, value, type));
   return hb_keyset_commit_point(g->set);
 }
 
@@ -68,8 +68,8 @@ static int add_list(gathering *g, sqlite3_value *list) {
   return rc == SQLITE_DONE ? SQLITE_OK : rc;
 }
 
-static int apply_points(const hb_key_plan *plan, hb_store *store, sqlite3_value *operand,
-                        hb_keyset *set) {
+HB_OUTLINE int apply_points(const hb_key_plan *plan, hb_store *store, sqlite3_value *operand,
+                            hb_keyset *set) {
   gathering g = {plan->kind, store, set, {0}};
   hb_keyset_begin_points(set);
   int rc = plan->is_list ? add_list(&g, operand) : add_operand(&g, operand);
@@ -129,7 +129,7 @@ static int narrow_by_bound(narrowing *n, const hb_key_plan *plan, const hb_store
   if (plan->kind == HB_INTEGER_ROWS) return narrow_by_integer(n, value, is_low, successor);
   if (type == SQLITE_INTEGER || type == SQLITE_FLOAT) return SQLITE_OK;
   hb_buffer *key = is_low ? &n->low : &n->high;
-  HB_TRY(append_key(key, value, type));
+  HB_TRY(append_key(store, key, value, type));
   /* Text from a numeric column makes the keys that spell numbers compare as numbers, below it. */
   if (!is_low && !plan->high_is_literal && (!key->size || key->data[0] < HB_NUMBERS_END) &&
       !is_surely_number(hb_buffer_slice(key)) && may_hold(plan->kind, store, HB_SPELLS_NUMBER)) {
@@ -167,10 +167,8 @@ static int narrow(narrowing *n, const hb_key_plan *plan, const hb_store *store,
   return hb_keyset_ranges(set, both, HB_COUNT(both));
 }
 
-int hb_key_plan_apply(const hb_key_plan *plan, hb_store *store, sqlite3_value **argv,
-                      hb_keyset *set) {
-  if (plan->equal) return apply_points(plan, store, argv[plan->equal - 1], set);
-  if (!hb_key_plan_is_range(plan)) return SQLITE_OK;
+HB_OUTLINE int apply_range(const hb_key_plan *plan, const hb_store *store, sqlite3_value **argv,
+                           hb_keyset *set) {
   narrowing n = {.range = hb_every_key};
   int rc = narrow(&n, plan, store, argv, set);
   hb_buffer_free(&n.low);
@@ -178,4 +176,18 @@ int hb_key_plan_apply(const hb_key_plan *plan, hb_store *store, sqlite3_value **
   hb_buffer_free(&n.prefix);
   hb_buffer_free(&n.past_prefix);
   return rc;
+}
+
+int hb_key_plan_narrow(const hb_key_plan *plan, hb_store *store, sqlite3_value **argv,
+                       hb_keyset *set) {
+  if (!plan->equal) return apply_range(plan, store, argv, set);
+  sqlite3_value *operand = argv[plan->equal - 1];
+  /* The usual operand is one text, which is its own key. */
+  if (!plan->is_list && plan->kind != HB_INTEGER_ROWS &&
+      sqlite3_value_type(operand) == SQLITE_TEXT) {
+    hb_slice text;
+    HB_TRY(hb_value_content(store, operand, SQLITE_TEXT, &text));
+    if (!text.size || text.data[0] != HB_KEY_ESCAPE) return hb_keyset_point(set, text);
+  }
+  return apply_points(plan, store, operand, set);
 }

@@ -51,6 +51,12 @@ static candidates find_candidates(sqlite3_index_info *info, int column, hb_key_p
   return found;
 }
 
+static bool is_literal_text(sqlite3_index_info *info, int constraint) {
+  sqlite3_value *literal;
+  return sqlite3_vtab_rhs_value(info, constraint, &literal) == SQLITE_OK &&
+         sqlite3_value_type(literal) == SQLITE_TEXT;
+}
+
 hb_key_plan hb_key_plan_choose(sqlite3_index_info *info, int column, hb_key_kind kind, bool utf8,
                                int *argc) {
   hb_key_plan plan = {.kind = (uint8_t)kind};
@@ -59,8 +65,9 @@ hb_key_plan hb_key_plan_choose(sqlite3_index_info *info, int column, hb_key_kind
   if (equal >= 0) {
     plan.equal = hb_claim_constraint(info, equal, argc);
     plan.is_list = found.single < 0 && sqlite3_vtab_in(info, equal, 1);
-    /* Against an INTEGER column every operand has one meaning. */
-    info->aConstraintUsage[equal].omit = kind == HB_INTEGER_ROWS;
+    /* Text has one meaning, and so has any operand against an INTEGER column. */
+    info->aConstraintUsage[equal].omit =
+        kind == HB_INTEGER_ROWS || (utf8 && is_literal_text(info, equal));
     return plan;
   }
   if (kind != HB_INTEGER_ROWS) plan.glob = hb_claim_constraint(info, found.glob, argc);

@@ -40,8 +40,14 @@ void hb_key_plan_describe(const hb_key_plan *plan, const char *column, sqlite3_s
 /* Sets the cost and the row count by a plan for the row key, where a row gives `results`. */
 void hb_key_plan_estimate(const hb_key_plan *plan, double results, sqlite3_index_info *info);
 
+int hb_key_plan_narrow(const hb_key_plan *plan, hb_store *store, sqlite3_value **argv,
+                       hb_keyset *set);
+
 /* `set` must hold everything. Even a single equality may leave it with several keys, or all. */
-int hb_key_plan_apply(const hb_key_plan *plan, hb_store *store, sqlite3_value **argv,
-                      hb_keyset *set);
+HB_INLINE int hb_key_plan_apply(const hb_key_plan *plan, hb_store *store, sqlite3_value **argv,
+                                hb_keyset *set) {
+  return plan->equal || hb_key_plan_is_range(plan) ? hb_key_plan_narrow(plan, store, argv, set)
+                                                   : SQLITE_OK;
+}
 
 #endif

@@ -39,7 +39,8 @@ static void choose_constraints(const hb_table *table, sqlite3_index_info *info, 
   const hb_key_kind kinds[] = {table->integer_rows ? HB_INTEGER_ROWS : HB_TEXT_ROWS, HB_FAMILIES,
                                HB_QUALIFIERS};
   for (int column = 0; column <= HB_COLUMN_QUALIFIER; column++)
-    plan->keys[column] = hb_key_plan_choose(info, column, kinds[column], table->utf8, &argc);
+    plan->keys[column] = hb_key_plan_choose(info, column, kinds[column],
+                                            table->vtab.store->site.catalog.utf8, &argc);
   plan->max_ts = hb_claim_constraint(info, find_upper_bound(info, HB_COLUMN_TS), &argc);
   int low =
       find_constraint(info, HB_COLUMN_TS, SQLITE_INDEX_CONSTRAINT_GE, SQLITE_INDEX_CONSTRAINT_GT);
@@ -52,7 +53,7 @@ static void choose_constraints(const hb_table *table, sqlite3_index_info *info, 
 static bool deliver_term(const hb_table *table, hb_plan *plan, unsigned settled, int column,
                          bool descending) {
   bool is_text = column != HB_COLUMN_TS && !(column == HB_COLUMN_ROW && table->integer_rows);
-  if (is_text && !table->utf8) return false;
+  if (is_text && !table->vtab.store->site.catalog.utf8) return false;
   if (column != HB_COLUMN_ROW && !(settled & BIT(HB_COLUMN_ROW))) return false;
   bool family_later = !(settled & BIT(HB_COLUMN_FAMILY));
   if (column == HB_COLUMN_TS) {

@@ -54,13 +54,6 @@ static int parse_arguments(int argc, const char *const *argv, hb_options *option
   return rc;
 }
 
-int hb_detect_utf8(sqlite3 *db, bool *utf8) {
-  sqlite3_stmt *statement;
-  HB_TRY(sqlite3_prepare_v2(db, "SELECT length(CAST('a' AS BLOB))", -1, &statement, NULL));
-  *utf8 = sqlite3_step(statement) == SQLITE_ROW && sqlite3_column_int(statement, 0) == 1;
-  return sqlite3_finalize(statement);
-}
-
 static int table_disconnect(sqlite3_vtab *vtab) {
   hb_table *table = (hb_table *)vtab;
   hb_shared_store_release(table->vtab.store);
@@ -83,7 +76,7 @@ static int set_up(hb_table *table, sqlite3 *db, int argc, const char *const *arg
   *error = NULL;
   table->integer_rows = options->row_type == HB_ROW_INTEGER;
   HB_TRY(declare(db, argv[2], table->integer_rows));
-  HB_TRY(hb_detect_utf8(db, &table->utf8));
+
   HB_TRY(hb_shared_store_open(db, argv[1], argv[2], create ? options : NULL, &table->vtab.store,
                               error));
   table->vtab.store->site.row_type = hb_row_type_names[options->row_type];

@@ -27,7 +27,6 @@ typedef struct {
 typedef struct {
   hb_store_vtab vtab;
   bool integer_rows;
-  bool utf8;             /* otherwise SQLite orders text differently than we do */
   struct hb_plan *plans; /* idxNum is a place here */
   size_t plan_count, plan_capacity;
   struct hb_cursor *idle_cursor;
@@ -35,9 +34,6 @@ typedef struct {
 } hb_table;
 
 int hb_table_register(sqlite3 *db);
-
-/* Whether the database stores its text as UTF-8. */
-int hb_detect_utf8(sqlite3 *db, bool *utf8);
 
 /* Returns `rc`, having passed the store's message for it to SQLite. */
 HB_INLINE int hb_table_result(hb_store_vtab *vtab, int rc) {

@@ -61,7 +61,7 @@ static const char *describe(sqlite3_value *value) {
 
 HB_INLINE int text_key(hb_store *store, sqlite3_value *value, int type, const char *column,
                        hb_buffer *scratch, hb_slice *key) {
-  HB_TRY(hb_value_bytes(value, type, key));
+  HB_TRY(hb_value_content(store, value, type, key));
   if (HB_UNLIKELY(key->size > HB_KEY_LIMIT)) {
     return hb_fail(&store->site.error, SQLITE_TOOBIG,
                    "%s is too big: %lld bytes, and the limit is %d", column, (long long)key->size,
@@ -116,7 +116,7 @@ int hb_value_family(hb_store *store, sqlite3_value *value, size_t omitted, size_
   *family = omitted;
   if (type == SQLITE_NULL) return SQLITE_OK;
   hb_slice name;
-  HB_TRY(hb_value_bytes(value, type, &name));
+  HB_TRY(hb_value_content(store, value, type, &name));
   return name.size ? hb_store_family_named(store, name, family) : SQLITE_OK;
 }
 
@@ -146,7 +146,8 @@ int hb_value_cell(hb_store *store, sqlite3_value *value, hb_packed *packed, hb_v
     cell->type = type == SQLITE_TEXT ? HB_TEXT : HB_BLOB;
     /* A blob's size is known before its zeroes are made. */
     cell->bytes.size = type == SQLITE_BLOB ? (size_t)sqlite3_value_bytes(value) : 0;
-    if (cell->bytes.size <= HB_VALUE_LIMIT) HB_TRY(hb_value_bytes(value, type, &cell->bytes));
+    if (cell->bytes.size <= HB_VALUE_LIMIT)
+      HB_TRY(hb_value_content(store, value, type, &cell->bytes));
   }
   if (cell->bytes.size <= HB_VALUE_LIMIT) return SQLITE_OK;
   return hb_fail(&store->site.error, SQLITE_TOOBIG,

@@ -8,6 +8,13 @@
 /* The value's UTF-8 text, or a blob's bytes. A number gains a text form. */
 int hb_value_bytes(sqlite3_value *value, int type, hb_slice *bytes);
 
+/* The same without a final NUL, which spares SQLite a copy of most text. */
+HB_INLINE int hb_value_content(const hb_store *store, sqlite3_value *value, int type,
+                               hb_slice *bytes) {
+  return hb_value_bytes(value, type == SQLITE_TEXT && store->site.catalog.utf8 ? SQLITE_BLOB : type,
+                        bytes);
+}
+
 /* The value as INTEGER affinity would leave it: its type, and its number in one or both forms. */
 typedef struct {
   int type;

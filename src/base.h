@@ -14,6 +14,8 @@ SQLITE_EXTENSION_INIT3
 #define HB_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define HB_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define HB_INLINE static inline __attribute__((always_inline))
+/* Keeps a less common path from weighing on its caller. */
+#define HB_OUTLINE static __attribute__((noinline))
 #define HB_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 /* Returns the result of `call` from the enclosing function unless it is SQLITE_OK. */

@@ -26,11 +26,19 @@ static const char *const statement_formats[HB_STATEMENT_COUNT] = {
     [HB_DO_NOTHING] = "SELECT 1",
 };
 
+int hb_detect_utf8(sqlite3 *db, bool *utf8) {
+  sqlite3_stmt *statement;
+  HB_TRY(sqlite3_prepare_v2(db, "SELECT length(CAST('a' AS BLOB))", -1, &statement, NULL));
+  *utf8 = sqlite3_step(statement) == SQLITE_ROW && sqlite3_column_int(statement, 0) == 1;
+  return sqlite3_finalize(statement);
+}
+
 int hb_catalog_open(hb_catalog *catalog, sqlite3 *db, const char *schema, const char *name,
                     char **error) {
   *catalog = (hb_catalog){.db = db, .schema = sqlite3_mprintf("%s", schema), .error = error};
   if (!catalog->schema) return SQLITE_NOMEM;
   catalog->control_name = sqlite3_stricmp(schema, "main") == 0 ? NULL : catalog->schema;
+  HB_TRY(hb_detect_utf8(db, &catalog->utf8));
   hb_catalog_is_deserialized(catalog);
   /* A temp schema has no file until it is used. */
   if (!catalog->vfs)

@@ -25,6 +25,7 @@ typedef struct {
   char *schema, *name;
   const char *control_name; /* the schema's for file controls, which are quicker with NULL */
   bool deserialized;        /* when last asked */
+  bool utf8;                /* otherwise SQLite holds and orders text differently than we do */
   char **error;
   /* Set while our SQL runs. A crafted shadow table could be a view that leads back to us. */
   bool running;
@@ -39,6 +40,9 @@ typedef struct {
   int64_t numbers[2];
   hb_slice data;
 } hb_parameters;
+
+/* Whether the database stores its text as UTF-8. */
+int hb_detect_utf8(sqlite3 *db, bool *utf8);
 
 /* Close the catalog even after a failure. Messages go to *error. */
 int hb_catalog_open(hb_catalog *catalog, sqlite3 *db, const char *schema, const char *name,

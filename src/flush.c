@@ -44,7 +44,7 @@ static bool is_small_beside(const hb_memstore *memstore, const hb_family *family
 }
 
 int hb_flush_family(const hb_job *job, hb_memstore *memstore, size_t index) {
-  HB_TRY(hb_memstore_index(memstore, false));
+
   hb_family *family = &job->draft->families[index];
   size_t older = family->count;
   hb_segment_goal goal = {.small = is_small_beside(memstore, family)};

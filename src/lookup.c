@@ -7,8 +7,8 @@ static bool is_too_old(const hb_segment *segment, int64_t min_ts) {
   return segment->record.summary.max_ts < min_ts && !segment->record.summary.row_markers;
 }
 
-static int aim_by_search(hb_lookup *lookup, const hb_lookup_scope *scope, hb_candidate *candidate,
-                         hb_route *route) {
+HB_OUTLINE int aim_by_search(hb_lookup *lookup, const hb_lookup_scope *scope,
+                             hb_candidate *candidate, hb_route *route) {
   hb_segment *segment = candidate->segment;
   HB_TRY(hb_segment_open(segment));
   candidate->gate = (uint8_t)hb_filter_for(&segment->image->tail, scope->column);
@@ -30,16 +30,22 @@ HB_INLINE void aim_by_route(const hb_lookup *lookup, hb_candidate *candidate,
                   route->by_column ? lookup->key.column_hash : lookup->key.row_hash);
 }
 
+HB_INLINE uint64_t memstore_hash(const hb_lookup *lookup, const hb_lookup_scope *scope) {
+  return scope->entries->by_column ? lookup->key.column_hash : lookup->key.row_hash;
+}
+
 int hb_lookup_aim(hb_lookup *lookup, const hb_lookup_scope *scope, hb_slice row) {
   hb_filter_key *key = &lookup->key;
   key->row = row;
   key->row_hash = hb_hash_row(row);
-  if (scope->memstore)
-    __builtin_prefetch(hb_memstore_slot(scope->memstore, scope->family, key->row_hash));
+
   if (scope->column) {
     key->qualifier = *scope->column;
     key->column_hash = hb_hash_column(key->row_hash, key->qualifier);
   }
+  if (scope->memstore)
+    __builtin_prefetch(hb_memstore_slot(scope->memstore, scope->entries, scope->family,
+                                        memstore_hash(lookup, scope)));
   hb_route *routes = NULL;
   if (scope->routers && hb_settings[HB_BLOOM_ENABLED]) {
     routes = hb_router_find(&scope->routers[scope->column != NULL], scope->runs, scope->run_count,
@@ -63,9 +69,9 @@ int hb_lookup_aim(hb_lookup *lookup, const hb_lookup_scope *scope, hb_slice row)
     lookup->count++;
   }
   scope->site->counters.cache_hits += (int64_t)routed;
-  /* The oldest runs are the largest, so a hit most likely needs their row index. */
-  for (size_t i = 0; scope->expect_hits && i < HB_MIN(lookup->count, 3); i++)
-    hb_segment_prefetch_slot(lookup->candidates[lookup->count - 1 - i].segment, key->row_hash);
+  /* The oldest run is the largest, so a hit most likely needs its row index. */
+  if (scope->expect_hits && lookup->count)
+    hb_segment_prefetch_slot(lookup->candidates[lookup->count - 1].segment, key->row_hash);
   return SQLITE_OK;
 }
 
@@ -84,14 +90,17 @@ void hb_lookup_test(hb_lookup *lookup, hb_lookup_scope *scope) {
   }
   lookup->count = kept;
   scope->expect_hits = kept;
-  lookup->entry = scope->memstore ? hb_memstore_find_row(scope->memstore, scope->family,
-                                                         lookup->key.row, lookup->key.row_hash)
+  hb_entry_key key = {
+      .family = scope->family, .row = lookup->key.row, .qualifier = lookup->key.qualifier};
+  lookup->entry = scope->memstore ? hb_memstore_find(scope->memstore, scope->entries, &key,
+                                                     memstore_hash(lookup, scope))
                                   : NULL;
 }
 
-void hb_lookup_fetch(const hb_lookup *lookup) {
+void hb_lookup_fetch(hb_lookup *lookup) {
   for (size_t i = 0; i < lookup->count; i++)
-    hb_segment_prefetch_row(lookup->candidates[i].segment, lookup->key.row_hash);
+    lookup->candidates[i].hint =
+        hb_segment_prefetch_row(lookup->candidates[i].segment, lookup->key.row_hash);
 }
 
 void hb_lookup_abandon(hb_lookup *lookup) {

@@ -13,8 +13,9 @@ typedef struct {
   hb_site *site;
   const hb_run *runs; /* oldest first */
   size_t run_count;
-  hb_router *routers;          /* as in hb_family; may be NULL */
-  const hb_memstore *memstore; /* may be NULL */
+  hb_router *routers;            /* as in hb_family; may be NULL */
+  const hb_memstore *memstore;   /* may be NULL */
+  const hb_entry_table *entries; /* the memstore's, to look in */
   size_t family;
   const hb_slice *column; /* if exactly one is asked for */
   int64_t min_ts;
@@ -27,19 +28,20 @@ typedef struct {
   uint32_t run;
   uint8_t gate, verdict; /* an hb_filter_kind and its hb_verdict */
   bool has_row_markers;
+  uint32_t hint; /* the first slot of the row index that has the row's tag, or 0 */
 } hb_candidate;
 
 typedef struct {
   hb_filter_key key;
   hb_candidate *candidates; /* room for one for each run; newest first */
   size_t count;
-  const hb_entry *entry; /* the row's first in the memstore */
+  const hb_entry *entry; /* the first of the row or column in the memstore */
 } hb_lookup;
 
 /* The stages, in order. */
 int hb_lookup_aim(hb_lookup *lookup, const hb_lookup_scope *scope, hb_slice row);
 void hb_lookup_test(hb_lookup *lookup, hb_lookup_scope *scope);
-void hb_lookup_fetch(const hb_lookup *lookup);
+void hb_lookup_fetch(hb_lookup *lookup);
 
 /* For a lookup that was aimed but may not have been tested. */
 void hb_lookup_abandon(hb_lookup *lookup);

@@ -40,7 +40,8 @@ hb_memstore *hb_memstore_new(void) {
   if (!memstore) return NULL;
   memstore->references = 1;
   memstore->max_ts = -1;
-  /* Random, so that no choice of keys makes the skip list or the row table slow. */
+  memstore->columns.by_column = true;
+  /* Random, so that no choice of keys makes the skip list or the tables slow. */
   sqlite3_randomness(sizeof memstore->multiplier, &memstore->multiplier);
   memstore->multiplier |= 1;
   memstore->head = allocate_entry(memstore, HB_SKIP_LEVELS, 0);
@@ -60,7 +61,8 @@ void hb_memstore_release(hb_memstore *memstore) {
     sqlite3_free(chunk);
   }
   sqlite3_free(memstore->entries);
-  sqlite3_free(memstore->slots);
+  sqlite3_free(memstore->rows.slots);
+  sqlite3_free(memstore->columns.slots);
   sqlite3_free(memstore);
 }
 
@@ -99,6 +101,7 @@ int hb_memstore_add(hb_memstore *memstore, size_t family, hb_slice row, const hb
   memstore->bytes += entry_bytes(entry);
   if (cell->ts < memstore->max_ts && cell->type != HB_ROW_MARKER && cell->type != HB_MARKER)
     memstore->settled = memstore->count;
+  memstore->has_row_markers |= cell->type == HB_ROW_MARKER;
   memstore->max_ts = HB_MAX(memstore->max_ts, cell->ts);
   memstore->spellings |= hb_key_spelling(row) | hb_key_spelling(cell->qualifier)
                                                     << HB_QUALIFIER_SPELLING_SHIFT;

@@ -1,4 +1,4 @@
-/* The cells that are not yet in a segment. A write only appends; the skip list and the row table
+/* The cells that are not yet in a segment. A write only appends; the skip list and the hash tables
  * catch up when something reads, so a pure load sorts once, at the flush. Entries never move, and a
  * reader sees those that were there when it began. */
 #ifndef HB_MEMSTORE_H
@@ -9,7 +9,8 @@
 #define HB_SKIP_LEVELS 12
 
 /* The skip list's links lie before an entry; its row, qualifier and value lie after. */
-typedef struct {
+typedef struct hb_entry {
+  struct hb_entry *previous; /* in the skip list */
   int64_t ts;
   uint32_t sequence;
   uint32_t row_size, qualifier_size, value_size;
@@ -20,8 +21,17 @@ typedef struct {
 
 typedef struct {
   uint32_t tag;
-  uint32_t first; /* one more than the sequence of the row's first entry */
-} hb_row_slot;
+  uint32_t first; /* one more than the sequence of the key's first entry */
+} hb_entry_slot;
+
+/* Finds the first entry of a row, or of a column. */
+typedef struct {
+  hb_entry_slot *slots;
+  unsigned slot_bits;
+  bool by_column;
+  size_t key_count;
+  size_t hashed; /* entries so far */
+} hb_entry_table;
 
 typedef struct {
   size_t references;
@@ -31,12 +41,11 @@ typedef struct {
   int64_t max_ts;
   size_t settled; /* no put from this sequence on has a lower ts than an earlier entry */
   unsigned spellings;
+  bool has_row_markers;
 
-  size_t linked, hashed; /* how far the skip list and the row table have caught up */
+  size_t linked; /* entries in the skip list so far */
   hb_entry *head;
-  hb_row_slot *slots;
-  size_t row_count;
-  unsigned slot_bits;
+  hb_entry_table rows, columns;
   uint64_t multiplier;
 
   void *chunks;
@@ -63,23 +72,24 @@ void hb_memstore_roll_back(hb_memstore *memstore, size_t count);
 /* A copy without the undone entries; *sequence is moved to the same place in it. */
 hb_memstore *hb_memstore_copy(const hb_memstore *memstore, size_t *sequence);
 
-/* Brings the skip list up to date, and the row table too if `rows` is set. */
-int hb_memstore_catch_up(hb_memstore *memstore, bool rows);
+/* Brings the skip list up to date, and one of the memstore's tables too unless that is NULL. */
+int hb_memstore_catch_up(hb_memstore *memstore, hb_entry_table *table);
 
-HB_INLINE int hb_memstore_index(hb_memstore *memstore, bool rows) {
-  size_t done = rows ? memstore->hashed : memstore->linked;
-  return done == memstore->count ? SQLITE_OK : hb_memstore_catch_up(memstore, rows);
+HB_INLINE int hb_memstore_index(hb_memstore *memstore, hb_entry_table *table) {
+  size_t done = table ? table->hashed : memstore->linked;
+  return done == memstore->count ? SQLITE_OK : hb_memstore_catch_up(memstore, table);
 }
 
 /* The last entry before `key`, or the head. */
 const hb_entry *hb_memstore_before(const hb_memstore *memstore, const hb_entry_key *key);
 
-const hb_entry *hb_memstore_find_row(const hb_memstore *memstore, size_t family, hb_slice row,
-                                     uint64_t hash);
+/* `hash` is the row's or the column's, as the table is; a table of rows ignores the qualifier. */
+const hb_entry *hb_memstore_find(const hb_memstore *memstore, const hb_entry_table *table,
+                                 const hb_entry_key *key, uint64_t hash);
 
-HB_INLINE hb_row_slot *hb_memstore_slot(const hb_memstore *memstore, size_t family, uint64_t hash) {
-  return &memstore->slots[((uint32_t)hash + family) * memstore->multiplier >>
-                          (64 - memstore->slot_bits)];
+HB_INLINE hb_entry_slot *hb_memstore_slot(const hb_memstore *memstore, const hb_entry_table *table,
+                                          size_t family, uint64_t hash) {
+  return &table->slots[((uint32_t)hash + family) * memstore->multiplier >> (64 - table->slot_bits)];
 }
 
 HB_INLINE hb_entry **hb_entry_link(const hb_entry *entry, size_t level) {
@@ -108,9 +118,13 @@ HB_INLINE int hb_entry_compare_key(const hb_entry *entry, const hb_entry_key *ke
   return ((uint64_t)entry->ts < (uint64_t)key->ts) - ((uint64_t)entry->ts > (uint64_t)key->ts);
 }
 
+HB_INLINE hb_entry_key hb_key_of_entry(const hb_entry *entry) {
+  return (hb_entry_key){entry->family, hb_entry_row(entry), hb_entry_qualifier(entry), entry->ts};
+}
+
 /* Among equal keys the later write comes first. */
 HB_INLINE bool hb_entry_precedes(const hb_entry *a, const hb_entry *b) {
-  hb_entry_key key = {b->family, hb_entry_row(b), hb_entry_qualifier(b), b->ts};
+  hb_entry_key key = hb_key_of_entry(b);
   int order = hb_entry_compare_key(a, &key);
   return order ? order < 0 : a->sequence > b->sequence;
 }

@@ -1,4 +1,4 @@
-/* The memstore's two indexes: a skip list of all entries, and a hash table of rows. */
+/* The memstore's indexes: a skip list of all entries, and hash tables of rows and of columns. */
 #include "entry_sort.h"
 #include "hash.h"
 
@@ -24,6 +24,9 @@ static void link_sorted(hb_memstore *memstore, const hb_sort_item *items, size_t
     for (hb_entry *at = stale ? before[stale - 1] : NULL; stale > 0; before[--stale] = at)
       while (next_precedes(at, stale - 1, entry))
         at = *hb_entry_link(at, stale - 1);
+    hb_entry *after = *hb_entry_link(before[0], 0);
+    if (after) after->previous = entry;
+    entry->previous = before[0];
     for (size_t level = 0; level < entry->height; level++) {
       *hb_entry_link(entry, level) = *hb_entry_link(before[level], level);
       *hb_entry_link(before[level], level) = entry;
@@ -54,62 +57,62 @@ const hb_entry *hb_memstore_before(const hb_memstore *memstore, const hb_entry_k
   return at;
 }
 
-static hb_row_slot *next_slot(const hb_memstore *memstore, hb_row_slot *slot) {
-  return slot + 1 == memstore->slots + ((size_t)1 << memstore->slot_bits) ? memstore->slots
-                                                                          : slot + 1;
-}
-
-/* The row's slot, or the empty one where it belongs. */
-HB_INLINE hb_row_slot *slot_for(const hb_memstore *memstore, size_t family, hb_slice row,
-                                uint64_t hash) {
-  hb_row_slot *slot = hb_memstore_slot(memstore, family, hash);
-  for (; slot->first; slot = next_slot(memstore, slot)) {
+/* The key's slot, or the empty one where it belongs. */
+HB_INLINE hb_entry_slot *slot_for(const hb_memstore *memstore, const hb_entry_table *table,
+                                  const hb_entry_key *key, uint64_t hash) {
+  hb_entry_slot *slot = hb_memstore_slot(memstore, table, key->family, hash);
+  const hb_entry_slot *last = table->slots + ((size_t)1 << table->slot_bits) - 1;
+  for (; slot->first; slot = slot == last ? table->slots : slot + 1) {
     if (slot->tag != (uint32_t)hash) continue;
     const hb_entry *first = memstore->entries[slot->first - 1];
-    if (first->family == family && hb_key_equal(hb_entry_row(first), row)) break;
+    if (first->family == key->family && hb_key_equal(hb_entry_row(first), key->row) &&
+        (!table->by_column || hb_key_equal(hb_entry_qualifier(first), key->qualifier)))
+      break;
   }
   return slot;
 }
 
-const hb_entry *hb_memstore_find_row(const hb_memstore *memstore, size_t family, hb_slice row,
-                                     uint64_t hash) {
-  const hb_row_slot *slot = slot_for(memstore, family, row, hash);
+const hb_entry *hb_memstore_find(const hb_memstore *memstore, const hb_entry_table *table,
+                                 const hb_entry_key *key, uint64_t hash) {
+  const hb_entry_slot *slot = slot_for(memstore, table, key, hash);
   return slot->first ? memstore->entries[slot->first - 1] : NULL;
 }
 
 /* Keeps the table at most half full. */
-static int make_room_for_rows(hb_memstore *memstore, size_t rows) {
-  unsigned bits = HB_MAX(hb_bit_width(rows) + 1, FIRST_SLOT_BITS);
-  if (bits <= memstore->slot_bits) return SQLITE_OK;
-  hb_row_slot *slots = hb_zalloc(sizeof *slots << bits);
+static int make_room(const hb_memstore *memstore, hb_entry_table *table, size_t keys) {
+  unsigned bits = HB_MAX(hb_bit_width(keys) + 1, FIRST_SLOT_BITS);
+  if (bits <= table->slot_bits) return SQLITE_OK;
+  hb_entry_slot *slots = hb_zalloc(sizeof *slots << bits);
   if (!slots) return SQLITE_NOMEM;
-  hb_row_slot *old = memstore->slots;
-  size_t old_count = old ? (size_t)1 << memstore->slot_bits : 0;
-  memstore->slots = slots;
-  memstore->slot_bits = bits;
+  hb_entry_slot *old = table->slots;
+  size_t old_count = old ? (size_t)1 << table->slot_bits : 0;
+  table->slots = slots;
+  table->slot_bits = bits;
   for (size_t i = 0; i < old_count; i++) {
     if (!old[i].first) continue;
-    const hb_entry *first = memstore->entries[old[i].first - 1];
-    *slot_for(memstore, first->family, hb_entry_row(first), old[i].tag) = old[i];
+    hb_entry_key key = hb_key_of_entry(memstore->entries[old[i].first - 1]);
+    *slot_for(memstore, table, &key, old[i].tag) = old[i];
   }
   sqlite3_free(old);
   return SQLITE_OK;
 }
 
-static int hash_new_entries(hb_memstore *memstore) {
-  HB_TRY(make_room_for_rows(memstore, memstore->row_count + memstore->count - memstore->hashed));
-  for (; memstore->hashed < memstore->count; memstore->hashed++) {
-    const hb_entry *entry = memstore->entries[memstore->hashed];
-    uint64_t hash = hb_hash_row(hb_entry_row(entry));
-    hb_row_slot *slot = slot_for(memstore, entry->family, hb_entry_row(entry), hash);
-    memstore->row_count += !slot->first;
+static int hash_new_entries(const hb_memstore *memstore, hb_entry_table *table) {
+  HB_TRY(make_room(memstore, table, table->key_count + memstore->count - table->hashed));
+  for (; table->hashed < memstore->count; table->hashed++) {
+    const hb_entry *entry = memstore->entries[table->hashed];
+    hb_entry_key key = hb_key_of_entry(entry);
+    uint64_t hash = hb_hash_row(key.row);
+    if (table->by_column) hash = hb_hash_column(hash, key.qualifier);
+    hb_entry_slot *slot = slot_for(memstore, table, &key, hash);
+    table->key_count += !slot->first;
     if (!slot->first || hb_entry_precedes(entry, memstore->entries[slot->first - 1]))
-      *slot = (hb_row_slot){(uint32_t)hash, entry->sequence + 1};
+      *slot = (hb_entry_slot){(uint32_t)hash, entry->sequence + 1};
   }
   return SQLITE_OK;
 }
 
-int hb_memstore_catch_up(hb_memstore *memstore, bool rows) {
+int hb_memstore_catch_up(hb_memstore *memstore, hb_entry_table *table) {
   if (memstore->linked < memstore->count) HB_TRY(link_new_entries(memstore));
-  return rows ? hash_new_entries(memstore) : SQLITE_OK;
+  return table ? hash_new_entries(memstore, table) : SQLITE_OK;
 }

@@ -138,7 +138,7 @@ static void begin_column(hb_merge *merge, size_t opened) {
 
 /* Begins the column before the current one, or the range's last; clears `stepping_back` if there is
  * none. Only the sources that had the current column need to move. */
-static int step_back(hb_merge *merge, const hb_range *range) {
+HB_OUTLINE int step_back(hb_merge *merge, const hb_range *range) {
   const hb_cell *last = NULL;
   for (size_t i = 0; i < merge->present_count; i++) {
     hb_source *source = merge->present[i];

@@ -18,10 +18,10 @@ typedef struct {
   const hb_family_options *retention;
   const hb_run *runs; /* oldest first */
   size_t run_count;
-  const hb_memstore *memstore; /* may be NULL; indexed as the query needs */
-  int64_t now;                 /* 0 lets nothing expire */
-  bool keep_markers;           /* for a merge that leaves older runs */
-  hb_router *routers;          /* the family's, if `runs` are all of a finished version's */
+  hb_memstore *memstore; /* may be NULL */
+  int64_t now;           /* 0 lets nothing expire */
+  bool keep_markers;     /* for a merge that leaves older runs */
+  hb_router *routers;    /* the family's, if `runs` are all of a finished version's */
 } hb_merge_input;
 
 /* In a list of rows, this many lookups are under way at once: one at each stage, and the current.

@@ -41,6 +41,12 @@ int hb_merge_enter_row(hb_merge *merge) {
 /* Takes the current row's lookup through its last stage, and the next ones each a stage further. */
 static int advance_lookups(hb_merge *merge, size_t current) {
   const hb_keyset *rows = &merge->query->rows;
+  if (rows->count == 1) {
+    HB_TRY(hb_lookup_aim(merge->lookups, &merge->scope, rows->items->low));
+    hb_lookup_test(merge->lookups, &merge->scope);
+    hb_lookup_fetch(merge->lookups);
+    return SQLITE_OK;
+  }
   bool descending = merge->query->order & HB_ROWS_DESCENDING;
   for (size_t i = current ? current + 3 : 0; i <= current + 3 && i < rows->count; i++) {
     HB_TRY(hb_lookup_aim(&merge->lookups[i % HB_LOOKUPS], &merge->scope,
@@ -78,6 +84,7 @@ int hb_merge_look_up_row(hb_merge *merge) {
     hb_source *source = hb_merge_run_source(merge, candidate->run);
     hb_segment_source_enter(source, candidate->segment);
     source->gate = candidate->gate;
+    source->hint = candidate->hint;
     source->verdict = candidate->verdict;
     source->marker_age = 0;
     make_present(merge, source, !candidate->has_row_markers);

@@ -4,8 +4,7 @@
 #define STEPS_PER_INTERRUPT_CHECK 4096
 #define NO_ROW UINT64_MAX
 
-static int reserve_sources(hb_merge *merge, size_t count) {
-  if (count <= merge->capacity) return SQLITE_OK;
+HB_OUTLINE int add_sources(hb_merge *merge, size_t count) {
   size_t room = HB_MAX(count, merge->capacity * 2);
   hb_source **lists = sqlite3_realloc64(merge->present, room * 2 * sizeof(hb_source *));
   if (!lists) return SQLITE_NOMEM;
@@ -31,10 +30,18 @@ static void set_rules(hb_history *history, const hb_merge_input *input) {
   history->settled_age = input->memstore ? HB_MEMSTORE_AGE + input->memstore->settled : UINT64_MAX;
 }
 
+/* A column's own table would lead past its row's markers. */
+static int index_memstore(hb_lookup_scope *scope, hb_memstore *memstore, bool named_rows) {
+  bool by_column = scope->column && !memstore->has_row_markers;
+  hb_entry_table *table = by_column ? &memstore->columns : &memstore->rows;
+  scope->entries = table;
+  return hb_memstore_index(memstore, named_rows ? table : NULL);
+}
+
 int hb_merge_start(hb_merge *merge, const hb_merge_input *input) {
   hb_merge_stop(merge);
   merge->at_end = true;
-  HB_TRY(reserve_sources(merge, input->run_count + 1));
+  if (input->run_count >= merge->capacity) HB_TRY(add_sources(merge, input->run_count + 1));
   set_rules(&merge->history, input);
   const hb_keyset *columns = &input->query->columns;
   hb_lookup_scope *scope = &merge->scope;
@@ -48,6 +55,7 @@ int hb_merge_start(hb_merge *merge, const hb_merge_input *input) {
   scope->min_ts = merge->history.min_ts;
   merge->visible = scope->memstore ? scope->memstore->count : 0;
   merge->blocks_fetched = input->site->blocks_fetched;
+  if (scope->memstore) HB_TRY(index_memstore(scope, input->memstore, input->query->rows.points));
   merge->query = input->query;
   merge->keep_markers = input->keep_markers;
   merge->found.family = input->family;
@@ -107,7 +115,7 @@ HB_INLINE void rank_source(hb_merge *merge, hb_source *source, bool descending) 
   set_rank(merge, source, descending);
 }
 
-static int enter_range(hb_merge *merge, bool descending) {
+HB_OUTLINE int enter_range(hb_merge *merge, bool descending) {
   size_t count = merge->scope.run_count + 1;
   bool has_prefix = false;
   merge->sources->has_row = false;

@@ -2,12 +2,6 @@
 
 #include <stdlib.h>
 
-void hb_keyset_everything(hb_keyset *set) {
-  set->items = &hb_every_key;
-  set->count = 1;
-  set->points = false;
-}
-
 void hb_keyset_begin_points(hb_keyset *set) {
   set->count = set->bytes.size = set->committed = 0;
   set->points = true;
@@ -52,13 +46,6 @@ void hb_keyset_finish_points(hb_keyset *set) {
   }
   if (!ascending) sort_points(set);
   set->items = set->owned;
-}
-
-int hb_keyset_point(hb_keyset *set, hb_slice key) {
-  hb_keyset_begin_points(set);
-  HB_TRY(hb_keyset_add_point(set, key));
-  hb_keyset_finish_points(set);
-  return SQLITE_OK;
 }
 
 static hb_slice keep_key(hb_keyset *set, hb_slice key) {

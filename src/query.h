@@ -9,6 +9,7 @@ typedef struct {
   const hb_range *items;
   size_t count;
   bool points;
+  hb_range only; /* the item of a set of one point */
   hb_range *owned;
   size_t capacity;
   hb_buffer bytes;
@@ -16,7 +17,11 @@ typedef struct {
 } hb_keyset;
 
 /* Every key. This also readies a keyset that is all zeroes. */
-void hb_keyset_everything(hb_keyset *set);
+HB_INLINE void hb_keyset_everything(hb_keyset *set) {
+  set->items = &hb_every_key;
+  set->count = 1;
+  set->points = false;
+}
 
 /* To build a set of points: begin; for each, append its key to `bytes` and commit; then finish. */
 void hb_keyset_begin_points(hb_keyset *set);
@@ -25,7 +30,15 @@ int hb_keyset_add_point(hb_keyset *set, hb_slice key);
 void hb_keyset_finish_points(hb_keyset *set);
 
 /* These copy the keys, which need no padding. Empty ranges are left out. */
-int hb_keyset_point(hb_keyset *set, hb_slice key);
+HB_INLINE int hb_keyset_point(hb_keyset *set, hb_slice key) {
+  HB_TRY(hb_buffer_set(&set->bytes, key));
+  set->only.low = (hb_slice){set->bytes.data, key.size};
+  set->items = &set->only;
+  set->count = 1;
+  set->points = true;
+  return SQLITE_OK;
+}
+
 int hb_keyset_ranges(hb_keyset *set, const hb_range *ranges, size_t count);
 
 bool hb_keyset_contains(const hb_keyset *set, hb_slice key);

@@ -57,7 +57,7 @@ int hb_scan_start(hb_scan *scan, hb_site *site, hb_version *version, hb_memstore
   scan->memstore = memstore;
   version->references++;
   memstore->references++;
-  HB_TRY(hb_memstore_index(memstore, scan->query.rows.points));
+
   HB_TRY(start_merges(scan, site, now));
   hb_scan_choose_merge(scan);
   return SQLITE_OK;

@@ -93,7 +93,7 @@ int hb_source_next_row(hb_source *source) {
 
 int hb_source_previous_row(hb_source *source) {
   if (!source->run) {
-    hb_memstore_source_row_before(source, source->row);
+    hb_memstore_source_previous_row(source);
     return SQLITE_OK;
   }
   HB_TRY(hb_segment_source_previous_row(source));

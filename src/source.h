@@ -54,6 +54,7 @@ typedef struct {
 
   /* What a lookup has learnt of this source for its row. */
 
+  uint32_t hint; /* a slot of the row index to try first, or 0 */
   hb_verdict verdict;
   hb_filter_kind gate;
   bool marker_known, lacks_row, was_read, had_match;
@@ -79,6 +80,7 @@ int hb_source_column_before(hb_source *source, hb_slice qualifier);
 void hb_memstore_source_seek_row(hb_source *source, hb_slice row);
 void hb_memstore_source_row_before(hb_source *source, hb_slice row);
 void hb_memstore_source_next_row(hb_source *source);
+void hb_memstore_source_previous_row(hb_source *source);
 void hb_memstore_source_enter_row(hb_source *source, const hb_entry *first);
 void hb_memstore_source_next_cell(hb_source *source);
 void hb_memstore_source_seek_column(hb_source *source, hb_slice qualifier, bool onward);
@@ -107,9 +109,10 @@ int hb_segment_source_corrupt(const hb_source *source);
 int hb_segment_source_find_row(hb_source *source, const hb_filter_key *key,
                                const hb_slice *qualifier);
 
-/* These start the memory reads that finding a row will make: its index slot, then its cells. */
+/* These start the memory reads that finding a row will make: its index slot, then its cells. The
+ * second gives a `hint`. */
 void hb_segment_prefetch_slot(const hb_segment *segment, uint64_t row_hash);
-void hb_segment_prefetch_row(const hb_segment *segment, uint64_t row_hash);
+uint32_t hb_segment_prefetch_row(const hb_segment *segment, uint64_t row_hash);
 
 HB_INLINE int hb_segment_source_read_cell(hb_source *source) {
   const hb_tail *tail = source->tail;

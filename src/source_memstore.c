@@ -59,11 +59,27 @@ void hb_memstore_source_seek_row(hb_source *source, hb_slice row) {
   hb_memstore_source_enter_row(source, search(source, NULL, row, hb_key_first, HB_ROW_MARKER_TS));
 }
 
+/* Enters a row given its last entry. */
+static void enter_row_from_end(hb_source *source, const hb_entry *entry) {
+  const hb_entry *head = source->memstore->head;
+  source->has_row = entry != head && entry->family == source->family;
+  if (!source->has_row) return;
+  source->row = hb_entry_row(entry);
+  for (int steps = 0; steps < NEARBY; steps++, entry = entry->previous) {
+    if (entry->previous != head && is_in_row(source, entry->previous)) continue;
+    hb_memstore_source_enter_row(source, entry);
+    return;
+  }
+  hb_memstore_source_seek_row(source, source->row);
+}
+
 void hb_memstore_source_row_before(hb_source *source, hb_slice row) {
   hb_entry_key key = {source->family, row, hb_key_first, HB_ROW_MARKER_TS};
-  const hb_entry *last = hb_memstore_before(source->memstore, &key);
-  source->has_row = last != source->memstore->head && last->family == source->family;
-  if (source->has_row) hb_memstore_source_seek_row(source, hb_entry_row(last));
+  enter_row_from_end(source, hb_memstore_before(source->memstore, &key));
+}
+
+void hb_memstore_source_previous_row(hb_source *source) {
+  enter_row_from_end(source, source->row_entry->previous);
 }
 
 void hb_memstore_source_next_row(hb_source *source) {

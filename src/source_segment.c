@@ -123,6 +123,13 @@ HB_INLINE int compare_row(const hb_fragment *fragment, const row_target *target)
   return hb_key_compare(fragment->suffix, hb_key_after(target->row, fragment->shared));
 }
 
+/* A binary search would wait for memory at every step, so it fetches its next three at once. */
+static void prefetch_search_steps(const hb_source *source, const block_trailer *trailer, size_t low,
+                                  size_t high) {
+  for (size_t eighth = 1; eighth < 8; eighth++)
+    __builtin_prefetch(source->block.data + offset_of(trailer, low + (high - low) * eighth / 8));
+}
+
 /* Enters the last fragment that begins before this column, or else the first of the block that the
  * fence names. If the segment has the row, that is one of its fragments. */
 static int locate(hb_source *source, const row_target *target, hb_slice qualifier) {
@@ -131,7 +138,8 @@ static int locate(hb_source *source, const row_target *target, hb_slice qualifie
   block_trailer trailer;
   HB_TRY(read_trailer(source, &trailer));
   size_t low = 0;
-  for (size_t high = trailer.count; high - low > 1;) {
+  for (size_t high = trailer.count, steps = 0; high - low > 1; steps++) {
+    if (steps % 3 == 0) prefetch_search_steps(source, &trailer, low, high);
     size_t middle = (low + high) / 2;
     HB_TRY(enter_fragment(source, offset_of(&trailer, middle), middle));
     int order = compare_row(&source->fragment, target);
@@ -283,7 +291,7 @@ HB_INLINE int scan_fragment(hb_source *source, hb_slice qualifier, uint64_t head
   return SQLITE_OK;
 }
 
-static int seek_in_wide_row(hb_source *source, hb_slice qualifier, bool exact) {
+HB_OUTLINE int seek_in_wide_row(hb_source *source, hb_slice qualifier, bool exact) {
   uint64_t head = hb_key_head(qualifier);
   HB_TRY(locate_in_row(source, qualifier));
   for (;;) {
@@ -361,8 +369,8 @@ int hb_segment_source_column_before(hb_source *source, hb_slice qualifier) {
   return arrived ? SQLITE_OK : hb_segment_source_corrupt(source);
 }
 
-static int find_row_by_fence(hb_source *source, const row_target *target,
-                             const hb_slice *qualifier) {
+HB_OUTLINE int find_row_by_fence(hb_source *source, const row_target *target,
+                                 const hb_slice *qualifier) {
   HB_TRY(locate(source, target, qualifier ? *qualifier : hb_key_first));
   return compare_row(&source->fragment, target) ? SQLITE_OK : begin_row(source);
 }
@@ -405,9 +413,9 @@ int hb_segment_source_find_row(hb_source *source, const hb_filter_key *key,
   if (!index->slots) return find_row_by_fence(source, &target, qualifier);
   uint32_t tag = hb_row_index_tag(index, key->row_hash);
   size_t at = hb_hash_reduce(key->row_hash, index->slots);
-  for (size_t stop = at + index->slots;;) {
-    uint32_t slot;
-    HB_TRY(next_match(source, tag, &at, stop, &slot));
+  uint32_t slot = source->hint;
+  for (size_t stop = at + index->slots;; slot = 0) {
+    if (!slot) HB_TRY(next_match(source, tag, &at, stop, &slot));
     if (!slot) return SQLITE_OK;
     size_t block = slot_block(index, slot);
     if (block == source->tail->data.count) return find_row_by_fence(source, &target, qualifier);
@@ -437,19 +445,21 @@ void hb_segment_prefetch_slot(const hb_segment *segment, uint64_t row_hash) {
   __builtin_prefetch(entry + 16);
 }
 
-void hb_segment_prefetch_row(const hb_segment *segment, uint64_t row_hash) {
+uint32_t hb_segment_prefetch_row(const hb_segment *segment, uint64_t row_hash) {
   const hb_image *image = segment->image;
   const hb_row_index *index = &image->tail.row_index;
   const uint8_t *end;
   const uint8_t *entry = home_slot(image, row_hash, &end);
-  if (!entry) return;
+  if (!entry) return 0;
   uint32_t tag = hb_row_index_tag(index, row_hash);
   uint32_t slot;
   while ((slot = hb_load32(entry)) && slot >> index->position_bits != tag)
-    if ((entry += 4) == end) return;
+    if ((entry += 4) == end) return 0;
   size_t number = slot_block(index, slot);
   hb_block block;
-  if (number >= image->tail.data.count || !hb_image_block_in_place(image, number, &block)) return;
+  if (number >= image->tail.data.count || !hb_image_block_in_place(image, number, &block))
+    return slot;
   for (size_t line = 0; line < 4; line++)
     __builtin_prefetch(block.data + slot_offset(index, slot) + line * 64);
+  return slot;
 }
