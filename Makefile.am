@@ -44,8 +44,7 @@ install-exec-hook:
 uninstall-hook:
 	rm -f $(DESTDIR)$(libdir)/libsqlite3-hbloom.so
 	$(refresh_loader_cache)
-refresh_loader_cache = \
-  if test -z "$(DESTDIR)" && test -n "$(LDCONFIG)" && test "`id -u`" = 0; then $(LDCONFIG); fi
+refresh_loader_cache = if test -z "$(DESTDIR)" && test "`id -u`" = 0; then $(LDCONFIG); fi
 
 check-local: $(check_PROGRAMS) $(check_LTLIBRARIES)
 	HBLOOM_BUILD=$(abs_builddir) $(TCLSH) $(srcdir)/test/run.tcl $(TESTFLAGS)

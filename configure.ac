@@ -38,7 +38,7 @@ AC_SUBST([WERROR_CFLAGS])
 
 AC_ARG_VAR([TCLSH], [the Tcl shell that runs the tests])
 AC_CHECK_PROGS([TCLSH], [tclsh tclsh8.6], [tclsh])
-AC_PATH_PROG([LDCONFIG], [ldconfig], [], [$PATH:/sbin:/usr/sbin])
+AC_PATH_PROG([LDCONFIG], [ldconfig], [true], [$PATH:/sbin:/usr/sbin])
 
 AC_CONFIG_FILES([Makefile ext/hbloom.pc ext/node/package.json])
 AC_OUTPUT

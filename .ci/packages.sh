@@ -11,7 +11,7 @@ shell_main_job() {
 stage_dist() {
   ready
   run_make build distcheck DISTCHECK_CONFIGURE_FLAGS='-q --enable-werror' TESTFLAGS=basics \
-    >/dev/null
+    LDCONFIG=true >/dev/null
   tar -xf build/hbloom-*.tar.gz -C "$scratch"
   git ls-files | grep -vE '(^|/)\.git' | sort >"$scratch/tracked"
   cd "$scratch"/hbloom-* || return
@@ -20,7 +20,7 @@ stage_dist() {
     return 1
   fi
   ./configure -q --prefix="$scratch/prefix"
-  run_make . install ACLOCAL=false AUTOCONF=false AUTOMAKE=false LDCONFIG= >/dev/null
+  run_make . install ACLOCAL=false AUTOCONF=false AUTOMAKE=false LDCONFIG=true >/dev/null
 
   cd "$scratch" || return
   local lib=$scratch/prefix/lib flags
