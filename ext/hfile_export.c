@@ -33,12 +33,6 @@ static int refuse(const exporter *export, const char *cause) {
                  sqlite3_column_text(cells, QUALIFIER), cause);
 }
 
-/* Asking for UTF-8 text as a blob spares SQLite a reallocation to terminate it. */
-static int bytes_of(const exporter *export, sqlite3_value *value, int type, hb_slice *bytes) {
-  bool as_stored = type == SQLITE_TEXT && export->target->table.store->site.catalog.utf8;
-  return hb_value_bytes(value, as_stored ? SQLITE_BLOB : type, bytes);
-}
-
 /* The bytes may lie in `number`, and last until the statement steps. */
 static int encode(const exporter *export, sqlite3_value *value, int type, uint8_t number[8],
                   hb_slice *bytes) {
@@ -48,7 +42,7 @@ static int encode(const exporter *export, sqlite3_value *value, int type, uint8_
     return refuse(export, "it has a number; give the option encode=hbase or encode=text");
   }
   if (!is_number || export->target->numbers == HB_NUMBERS_TEXT) {
-    return bytes_of(export, value, type, bytes);
+    return hb_value_content(export->target->table.store, value, type, bytes);
   }
   uint64_t bits = (uint64_t)sqlite3_value_int64(value);
   if (type == SQLITE_FLOAT) memcpy(&bits, &(double){sqlite3_value_double(value)}, sizeof bits);
@@ -76,7 +70,8 @@ static int find_family(exporter *export, bool *changed) {
   *changed = false;
   if (options->family_count == 1) return SQLITE_OK;
   hb_slice name;
-  HB_TRY(bytes_of(export, sqlite3_column_value(export->cells, FAMILY), SQLITE_TEXT, &name));
+  HB_TRY(hb_value_content(export->target->table.store, sqlite3_column_value(export->cells, FAMILY),
+                          SQLITE_TEXT, &name));
   if (hb_slice_equal(name, hb_family_name(&options->families[export->family]))) return SQLITE_OK;
   int family = hb_options_find_family(options, name);
   if (family < 0) return hb_fail(export->error, SQLITE_ERROR, "the table's families have changed");
