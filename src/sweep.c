@@ -10,7 +10,7 @@ typedef struct {
   hb_buffer still_retired;
   hb_buffer orphans; /* only copies that no manifest has named */
   hb_buffer tables;  /* the schema's table ids */
-  bool strangers, tables_listed;
+  bool dropped, strangers, tables_listed;
   uint32_t owner;
   size_t only_copies_seen;
 } choosing;
@@ -30,7 +30,10 @@ static int consider_stranger(choosing *c, hb_file_name name) {
   if (!c->strangers || (name.owner && name.owner != c->owner)) return SQLITE_OK;
   if (!c->tables_listed) HB_TRY(hb_catalog_list_tables(&c->site->catalog, note_table, &c->tables));
   c->tables_listed = true;
-  if (has_id(hb_buffer_slice(&c->tables), name.table)) return SQLITE_OK;
+  hb_slice tables = hb_buffer_slice(&c->tables);
+  /* A list without the table itself has been censored by an authorizer. */
+  if (has_id(tables, name.table) || !(c->dropped || has_id(tables, c->site->table_id)))
+    return SQLITE_OK;
   return hb_buffer_append(name.owner ? &c->orphans : &c->sweep->chosen, &name, sizeof name);
 }
 
@@ -78,7 +81,7 @@ int hb_sweep_choose(hb_sweep *sweep, hb_site *site, const hb_version *stored, hb
                     bool strangers) {
   sweep->chosen.size = 0;
   if (!site->directory.path) return SQLITE_OK;
-  choosing c = {.sweep = sweep, .site = site, .strangers = strangers};
+  choosing c = {.sweep = sweep, .site = site, .dropped = !next, .strangers = strangers};
   int rc = choose(&c, stored, next);
   if (rc != SQLITE_OK) sweep->chosen.size = 0;
   sqlite3_free(c.stored.segments);

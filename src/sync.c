@@ -88,11 +88,12 @@ static int store_version(hb_store *store) {
   return SQLITE_OK;
 }
 
-/* A directory that cannot be listed leaves files for a later sweep; it does not fail the commit. */
+/* A directory or a schema that cannot be listed leaves files for a later sweep; it does not fail
+ * the commit. */
 static int choose_files_to_remove(hb_store *store, hb_version *next) {
   int rc = hb_sweep_choose(&store->sweep, &store->site, store->state.stored, next,
                            store->sweep_due || store->gone);
-  return rc == SQLITE_CANTOPEN || rc == SQLITE_CORRUPT_VTAB ? SQLITE_OK : rc;
+  return rc == SQLITE_CANTOPEN || rc == SQLITE_CORRUPT_VTAB || rc == SQLITE_AUTH ? SQLITE_OK : rc;
 }
 
 static int write_changes(hb_store *store) {
