@@ -152,7 +152,7 @@ static int compare_part(hb_segment *segment, size_t part, hb_slice bytes, void *
 }
 
 int hb_mirror_verify(hb_segment *segment) {
-  HB_TRY(hb_segment_hold(segment));
+  HB_TRY(hb_segment_open(segment));
   hb_buffer scratch = {0};
   int rc = for_each_part(segment, compare_part, &scratch);
   hb_buffer_free(&scratch);
