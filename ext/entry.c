@@ -3,6 +3,7 @@
 #include "functions.h"
 #include "hbloom.h"
 #include "hfile_sql.h"
+#include "settings.h"
 #include "table.h"
 #include "view.h"
 
@@ -23,8 +24,27 @@ static int register_version(sqlite3 *db) {
                                  version_function, NULL, NULL);
 }
 
+/* Other threads may be calling through the API table, so it is not written again. It cannot serve
+ * two copies of SQLite in one process. */
+static int adopt_api(const sqlite3_api_routines *api, char **error) {
+#ifdef SQLITE_CORE
+  (void)api, (void)error;
+#else
+  hb_process_lock();
+  bool other_copy = sqlite3_api && sqlite3_api->close != api->close;
+  if (!other_copy && sqlite3_api != api) sqlite3_api = api;
+  hb_process_unlock();
+  if (other_copy) {
+    *error = api->mprintf("another copy of SQLite in this process has loaded hbloom: give each its "
+                          "own copy of the module's file");
+    return SQLITE_ERROR;
+  }
+#endif
+  return SQLITE_OK;
+}
+
 int sqlite3_hbloom_init(sqlite3 *db, char **error, const sqlite3_api_routines *api) {
-  SQLITE_EXTENSION_INIT2(api);
+  HB_TRY(adopt_api(api, error));
   if (sqlite3_libversion_number() < OLDEST_SQLITE_NUMBER) {
     return hb_fail(error, SQLITE_ERROR, "hbloom needs SQLite %s or later, and this is %s",
                    OLDEST_SQLITE, sqlite3_libversion());
