@@ -2,7 +2,10 @@
 
 #include "hash.h"
 
+#include <errno.h>
 #include <stdlib.h>
+
+#define CREATE_ATTEMPTS 4
 
 /* Builds with a codec answer one of these pragmas. */
 static int may_be_encrypted(hb_catalog *catalog, bool *encrypted) {
@@ -83,9 +86,13 @@ int hb_directory_owner(const hb_directory *directory, uint32_t *owner, char **er
 int hb_directory_create(const hb_directory *directory, const char *path, int *fd, char **error) {
   hb_file_info like;
   HB_TRY(inspect_database(directory, &like, error));
-  HB_TRY(
-      hb_os_fail(error, hb_os_make_directory(directory->path, &like), "create", directory->path));
-  return hb_os_fail(error, hb_os_create(path, &like, fd), "create", path);
+  /* A connection that has dropped a table removes the empty directory after it has unlocked. */
+  for (int attempt = 1;; attempt++) {
+    int made = hb_os_make_directory(directory->path, &like);
+    int rc = made == SQLITE_OK ? hb_os_create(path, &like, fd) : made;
+    if (rc == SQLITE_OK || errno != ENOENT || attempt == CREATE_ATTEMPTS)
+      return hb_os_fail(error, rc, "create", made == SQLITE_OK ? path : directory->path);
+  }
 }
 
 static int sync_parent(const hb_directory *directory, char **error) {

@@ -1,6 +1,7 @@
 /* Usage: lifecycle MODULE CASE
  *
- * What a host may do around hbloom: fork, close at any moment, and unload it. */
+ * What a host may do around hbloom: fork, close at any moment, DROP beside a writer, and unload. */
+#include "intercept.h"
 #include "ledger.h"
 #include "settings.h"
 
@@ -114,6 +115,30 @@ static void close_under_readers(void) {
   ledger_recover(DATABASE, &work, 2, 2);
 }
 
+static call_kind removal_before;
+
+/* A connection that has dropped the last table removes the directory after it has unlocked. */
+static int remove_directory_once(const intercepted_call *call) {
+  if (call->kind != removal_before || !strstr(call->path, "-hbloom")) return CALL_PROCEED;
+  REQUIRE(rmdir(DATABASE "-hbloom") == 0);
+  intercept_hook = NULL;
+  return CALL_PROCEED;
+}
+
+static void lose_directory(void) {
+  static const call_kind moments[] = {CALL_OPEN, CALL_CREATE};
+  sqlite3 *db = open_filled(DATABASE);
+  for (size_t i = 0; i < COUNT(moments); i++) {
+    ledger_commit(db, &work, LEDGER_DROP);
+    removal_before = moments[i];
+    intercept_hook = remove_directory_once;
+    ledger_commit(db, &work, LEDGER_FLUSH);
+    REQUIRE(!intercept_hook);
+    ledger_audit(db);
+  }
+  close_database(db);
+}
+
 static bool is_mapped(const char *part_of_path) {
   FILE *maps = fopen("/proc/self/maps", "r");
   REQUIRE(maps);
@@ -151,6 +176,7 @@ int main(int argc, char **argv) {
   } cases[] = {{"fork-in-transaction", fork_in_transaction},
                {"fork-beside-thread", fork_beside_thread},
                {"close", close_under_readers},
+               {"lose-directory", lose_directory},
                {"unload", unload}};
   REQUIRE(argc == 3);
   module = argv[1];
