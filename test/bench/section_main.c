@@ -38,28 +38,36 @@ static double figure(const results *all, int line, const char *name) {
   return NAN;
 }
 
+static void load_column(results *all, size_t column, dataset *data) {
+  engine *store = &all->stores[column];
+  const engine *previous = column ? store - 1 : NULL;
+  if (settings.share_btree && store->kind == ENGINE_BTREE && previous &&
+      previous->kind == ENGINE_BTREE)
+    run_program((const char *[]){"cp", previous->database, store->database, NULL}, "/dev/null");
+  load_figures loaded = load(store, data, TRANSACTION_CELLS, NULL);
+  bool stores_data = store->kind != ENGINE_FLOOR;
+  all->figures[LOAD][column] = loaded.ns_per_cell;
+  all->figures[SLOWEST][column] = loaded.slowest_transaction_ms;
+  all->figures[DISK][column] = stores_data ? loaded.disk_bytes_per_cell : NAN;
+  all->figures[HEAP][column] = stores_data ? loaded.heap_mb : NAN;
+}
+
+/* A system may drop the pages of files left idle, so the B-trees' long loads come first, and every
+ * store is warmed again at the end. */
 static void load_all(results *all, dataset *data) {
-  const engine *cached = NULL;
   for (size_t i = 0; i < COUNT(all_engines); i++) {
     if (!listed(settings.engines, all_engines[i].name)) continue;
-    size_t column = all->count++;
-    engine *store = &all->stores[column];
+    engine *store = &all->stores[all->count++];
     *store = all_engines[i];
     if (!store->options) store->options = settings.table_options;
     engine_place(store, "main", data);
-    if (store->kind == ENGINE_BTREE) {
-      if (cached && settings.share_btree) {
-        run_program((const char *[]){"cp", cached->database, store->database, NULL}, "/dev/null");
-      }
-      cached = store;
-    }
-    load_figures loaded = load(store, data, TRANSACTION_CELLS, NULL);
-    bool stores_data = store->kind != ENGINE_FLOOR;
-    all->figures[LOAD][column] = loaded.ns_per_cell;
-    all->figures[SLOWEST][column] = loaded.slowest_transaction_ms;
-    all->figures[DISK][column] = stores_data ? loaded.disk_bytes_per_cell : NAN;
-    all->figures[HEAP][column] = stores_data ? loaded.heap_mb : NAN;
   }
+  for (size_t i = 0; i < all->count; i++)
+    if (all->stores[i].kind != ENGINE_HBLOOM) load_column(all, i, data);
+  for (size_t i = all->count; i-- > 0;)
+    if (all->stores[i].kind == ENGINE_HBLOOM) load_column(all, i, data);
+  for (size_t i = 0; i < all->count; i++)
+    scan_all(&all->stores[i], data);
   all->labels[LOAD] = "scattered load, per cell";
   all->labels[SLOWEST] = "slowest transaction of the load, ms";
   all->labels[DISK] = "disk, bytes per cell";
