@@ -17,17 +17,38 @@
 
 #define DATABASE "shared.db"
 #define WRITERS 2
-#define PAUSE_US 2000
-#define MOST_TRANSACTIONS_MISSED 40
+#define PAUSE_US 1000
+#define MOST_TRANSACTIONS_MISSED 20
 
 static const char *module;
 static bool wal;
 static long rounds;
 static _Atomic int writers_left = WRITERS;
-static _Atomic int64_t *audits;
+
+/* Shared by the processes. */
+static struct { _Atomic int64_t transactions, audits; } * totals;
+
+/* Relaxed, lest the counting order the threads and hide a race from the sanitizer. */
+static int64_t add(_Atomic int64_t *total, int64_t amount) {
+  return atomic_fetch_add_explicit(total, amount, memory_order_relaxed);
+}
+
+static void wait_for_commits(uint64_t count) {
+  int64_t until = add(&totals->transactions, 0) + (int64_t)count;
+  while (writers_left && add(&totals->transactions, 0) < until)
+    usleep(PAUSE_US);
+}
+
+/* SQLite's own handler soon sleeps for a tenth of a second at a time. */
+static int retry_soon(void *unused, int attempts) {
+  (void)unused;
+  usleep(PAUSE_US);
+  return attempts < 1000000;
+}
 
 static sqlite3 *connect_to(const char *path) {
   sqlite3 *db = open_database_loading(path, module);
+  sqlite3_busy_handler(db, retry_soon, NULL);
   run_sql(db, "PRAGMA synchronous = OFF");
   return db;
 }
@@ -37,8 +58,9 @@ static void *write_rounds(void *context) {
   sqlite3 *db = connect_to(DATABASE);
   for (long round = 0; round < rounds; round++) {
     int64_t transactions = ledger_commit(db, l, ledger_random_action(l));
+    add(&totals->transactions, 1);
     REQUIRE(ledger_audit(db) >= transactions);
-    ++*audits;
+    add(&totals->audits, 1);
   }
   close_database(db);
   writers_left--;
@@ -49,11 +71,11 @@ static void *write_rounds(void *context) {
 static void *read_latest(void *context) {
   ledger *l = context;
   sqlite3 *db = connect_to(DATABASE);
-  for (int64_t seen = 0; writers_left; usleep(PAUSE_US)) {
+  for (int64_t seen = 0; writers_left; wait_for_commits(1)) {
     int64_t transactions = ledger_audit(db);
     REQUIRE(transactions >= seen);
     seen = transactions;
-    ++*audits;
+    add(&totals->audits, 1);
     run_sql(db, "SELECT hbloom_config('mmap', %d), hbloom_config('cache_size', %d)",
             (int)random_below(&l->random, 2), (int)random_below(&l->random, 20000));
   }
@@ -62,10 +84,8 @@ static void *read_latest(void *context) {
 }
 
 /* Outside WAL mode a reader holds the writers up, so its snapshot cannot age. */
-static void let_writers_pass(sqlite3 *clock, ledger *l, int64_t from) {
-  int64_t until = from + (int64_t)random_below(&l->random, MOST_TRANSACTIONS_MISSED);
-  while (wal && writers_left && query_number(clock, "SELECT transactions FROM progress") < until)
-    usleep(PAUSE_US);
+static void let_writers_pass(ledger *l) {
+  if (wal) wait_for_commits(random_below(&l->random, MOST_TRANSACTIONS_MISSED));
 }
 
 static void audit_backup(sqlite3 *db, ledger *l, int64_t transactions) {
@@ -80,19 +100,17 @@ static void audit_backup(sqlite3 *db, ledger *l, int64_t transactions) {
 /* Takes a snapshot on a new connection, and first touches the table once that is old. */
 static void *read_late(void *context) {
   ledger *l = context;
-  sqlite3 *clock = connect_to(DATABASE);
-  for (; writers_left; usleep(PAUSE_US)) {
+  for (; writers_left; wait_for_commits(1)) {
     sqlite3 *db = connect_to(DATABASE);
     int64_t transactions = query_number(db, "BEGIN; SELECT transactions FROM progress");
-    let_writers_pass(clock, l, transactions);
+    let_writers_pass(l);
     if (random_below(&l->random, 8) == 0) audit_backup(db, l, transactions);
     REQUIRE(ledger_audit(db) == transactions);
-    let_writers_pass(clock, l, transactions);
+    let_writers_pass(l);
     REQUIRE(ledger_audit(db) == transactions);
-    *audits += 2;
+    add(&totals->audits, 2);
     close_database(db);
   }
-  close_database(clock);
   return NULL;
 }
 
@@ -116,8 +134,8 @@ int main(int argc, char **argv) {
   ledger l = {argv[3], strtoull(argv[4], NULL, 10)};
   long processes = strtol(argv[5], NULL, 10);
   rounds = strtol(argv[6], NULL, 10);
-  audits = mmap(NULL, sizeof *audits, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
-  REQUIRE(audits != MAP_FAILED);
+  totals = mmap(NULL, sizeof *totals, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
+  REQUIRE(totals != MAP_FAILED);
   ledger_create(DATABASE, argv[2]);
   for (long i = 0; i < processes; i++) {
     l.random += UINT32_MAX;
@@ -133,6 +151,6 @@ int main(int argc, char **argv) {
   REQUIRE(all_passed);
   int64_t transactions = processes * WRITERS * rounds;
   ledger_recover(DATABASE, &l, transactions, transactions);
-  printf("%" PRId64 " %" PRId64 "\n", transactions, (int64_t)*audits);
+  printf("%" PRId64 " %" PRId64 "\n", transactions, add(&totals->audits, 0));
   return 0;
 }
