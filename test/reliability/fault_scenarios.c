@@ -1,0 +1,116 @@
+#include "fault_scenarios.h"
+
+#include <stddef.h>
+
+#define FLUSH "INSERT INTO t(t) VALUES ('flush')"
+#define COMPACT "INSERT INTO t(t) VALUES ('compact')"
+#define ALTER(options) "INSERT INTO t(t, value) VALUES ('alter', '" options "')"
+#define NOTE "INSERT INTO plain VALUES (1)"
+
+const char common_database[] =
+    "CREATE TABLE plain(x);"
+    "CREATE TABLE numbers(i INTEGER PRIMARY KEY);"
+    "WITH n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n LIMIT 60)"
+    " INSERT INTO numbers SELECT i FROM n;"
+    "CREATE VIRTUAL TABLE t USING hbloom(storage=%s, auto_compact=off, block_size=256,"
+    " family a(versions=3, bloom=ROWCOL, compression=LZ4, cache_on_write=on), family b);"
+    "INSERT INTO t SELECT 'r' || (i / 4), 'a', 'qualifier' || (i & 1), i, i FROM numbers;"
+    "INSERT INTO t SELECT '0' || i, 'b', x'00', i, 'value ' || i FROM numbers WHERE i < 20;" FLUSH
+    ";INSERT INTO t SELECT 'r' || (i / 2), 'a', 'qualifier0', 100 + i, i FROM numbers LIMIT 9;"
+    "DELETE FROM t WHERE row = 'r2' AND version = 1;"
+    "INSERT INTO t(t, row) VALUES ('delete-row', 'r3');" FLUSH
+    ";INSERT INTO t SELECT 'r' || i, 'a', 'logged', i, 0.5 FROM numbers LIMIT 20";
+
+const scenario scenarios[] = {
+    {"create",
+     0,
+     NULL,
+     {"CREATE VIRTUAL TABLE u USING hbloom(family 'f'(ttl=86400), row_type=INTEGER)",
+      "INSERT INTO u(row, value) VALUES ('12', 'one')"}},
+    {"connect", COLD, NULL, {"SELECT * FROM t WHERE row = 'r1'"}},
+    {"scan",
+     0,
+     NULL,
+     {"SELECT *, hbloom_key FROM t", "SELECT * FROM t WHERE row > 'r1' AND qualifier < 'r' ORDER "
+                                     "BY row DESC, qualifier DESC, ts"}},
+    {"lookup",
+     0,
+     NULL,
+     {"SELECT * FROM t WHERE row IN ('r2', 'r1', x'00') AND qualifier IN ('qualifier0', 'logged')",
+      "SELECT * FROM t WHERE row = CAST(7 AS INTEGER) AND ts > '2'",
+      "SELECT * FROM t WHERE row GLOB 'r1*' AND family = 'a'"}},
+    {"introspect",
+     0,
+     NULL,
+     {"SELECT segment, first_row FROM hbloom_segments('t')",
+      "SELECT * FROM hbloom_explain('main.t', 'r1', 'qualifier0')",
+      "SELECT name FROM hbloom_stats('t')"}},
+    {"insert",
+     0,
+     NULL,
+     {"INSERT INTO t VALUES (x'01', 'a', x'02', '3', zeroblob(5000))",
+      "INSERT OR IGNORE INTO t SELECT 'r' || i, 'a', 'qualifier0', NULL, i FROM numbers LIMIT 20"}},
+    {"increment", SIDE_EFFECTS, NULL, {"SELECT hbloom_increment('t', 'r9', 'qualifier1', 5)"}},
+    {"transaction",
+     0,
+     NULL,
+     {"BEGIN", NOTE,
+      "UPDATE OR REPLACE t SET row = 'moved', value = zeroblob(900) WHERE row = 'r4'",
+      "SAVEPOINT s", "DELETE FROM t WHERE row < 'r2'", FLUSH, "ROLLBACK TO s",
+      "INSERT INTO t(t, row) VALUES ('delete-row', 'r5')", "DELETE FROM t WHERE row = 'r6'",
+      "COMMIT"}},
+    {"spill",
+     0,
+     ALTER("flush_size=400, auto_compact=on"),
+     {"BEGIN", NOTE,
+      "INSERT INTO t SELECT 'r' || (i * 7 % 10), 'a', 'q', i, i FROM numbers LIMIT 40", "COMMIT"}},
+    {"flush", 0, NULL, {FLUSH}},
+    {"compact", 0, NULL, {COMPACT}},
+    {"merge", 0, NULL, {"INSERT INTO t(t, value) VALUES ('merge', 0.0002)"}},
+    {"alter", 0, NULL, {"BEGIN", NOTE, ALTER("family a(versions=1), family c"), "COMMIT"}},
+    {"move", 0, NULL, {ALTER("storage=files, compression=ZSTD"), ALTER("storage=both")}},
+    {"truncate",
+     0,
+     NULL,
+     {"INSERT INTO t(t, family) VALUES ('drop-family', 'b')",
+      "INSERT INTO t(t) VALUES ('truncate')"}},
+    {"check", 0, NULL, {"INSERT INTO t(t) VALUES ('integrity-check')"}},
+    {"rename",
+     0,
+     NULL,
+     {"BEGIN", "DELETE FROM t WHERE row = 'r1'", "ALTER TABLE t RENAME TO u", "COMMIT"}},
+    {"drop", 0, NULL, {"BEGIN", "DELETE FROM t WHERE row = 'r1'", "DROP TABLE t", "COMMIT"}},
+    {"view",
+     0,
+     NULL,
+     {"CREATE VIRTUAL TABLE v USING hbloom_view(t, id TEXT PRIMARY KEY, qualifier0 INTEGER,"
+      " logged REAL, other TEXT FROM 'b:other')",
+      "SELECT * FROM v WHERE id > 'r1' ORDER BY id DESC",
+      "SELECT * FROM v WHERE id IN ('r1', 'r4')"}},
+    {"view_writes",
+     0,
+     "CREATE VIRTUAL TABLE v USING hbloom_view(t, id TEXT PRIMARY KEY, qualifier0 INTEGER,"
+     " logged REAL, other TEXT FROM 'b:other');" ALTER("flush_size=100"),
+     {"BEGIN", NOTE, "INSERT INTO v VALUES ('r1', '7', 8, 9)",
+      "UPDATE v SET id = 'moved', logged = NULL WHERE id = 'r4'", "DELETE FROM v WHERE id = 'r5'",
+      "COMMIT"}},
+    {"view_cells",
+     0,
+     "CREATE VIRTUAL TABLE v USING hbloom_view(t, cells)",
+     {"INSERT INTO v VALUES ('r1', 'q', 1)", "UPDATE v SET value = 2 WHERE row = 'r4'",
+      "SELECT * FROM v WHERE row < 'r2'"}},
+    {"backup", WRITES_OUTPUT, NULL, {"SELECT hbloom_backup('output/copy.db')"}},
+    {"hfile_read",
+     0,
+     NULL,
+     {"SELECT * FROM hfile_info('input/a') WHERE name <> 'file'",
+      "SELECT row, ts, value FROM hfile_cells('input/a') LIMIT 50",
+      "SELECT * FROM hfile_scan('input', 2) LIMIT 50",
+      "SELECT * FROM hfile_scan('input') WHERE row IN ('r1', 'r2') AND qualifier = 'qualifier0'",
+      "SELECT hbase_decode(hbase_encode('1.5', 'string'), 'string')"}},
+    {"heal_missing", LOSE_FILES, NULL, {"SELECT * FROM t"}},
+    {"heal_damaged",
+     DAMAGE_FILES,
+     NULL,
+     {"BEGIN", NOTE, "INSERT INTO t VALUES ('new', 'b', '', 1, 1)", COMPACT, "COMMIT"}},
+    {0}};
