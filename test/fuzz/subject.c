@@ -115,8 +115,8 @@ static const char *const workload[] = {
     "SELECT * FROM t WHERE row >= 'wi' AND row < 'wj' AND ts > 4",
     "SELECT * FROM t WHERE qualifier IN ('q1', 'qualifier4', 'qualifier9') AND version = 1",
     "SELECT * FROM t WHERE row IN ('r1', 'r3', 'gone', 'wide', 'absent')",
-    "SELECT * FROM t WHERE row = 'wide' AND qualifier IN ('a', 'qualifier3', 'qualifier8')"
-    " ORDER BY qualifier DESC",
+    ("SELECT * FROM t WHERE row = 'wide' AND qualifier IN ('a', 'qualifier3', 'qualifier8')"
+     " ORDER BY qualifier DESC"),
     "SELECT b.* FROM (SELECT * FROM t LIMIT 40) AS a CROSS JOIN t AS b USING (row, qualifier)",
     "SELECT * FROM t WHERE row = CAST(42 AS INTEGER)",
     "SELECT * FROM hbloom_segments('t')",
