@@ -72,9 +72,9 @@ static int build(hb_router *router, const hb_run *runs, size_t count, bool one_c
 void hb_router_maintain(hb_router *router, const hb_run *runs, size_t count, bool one_column) {
   size_t segments = 0;
   size_t open = 0;
-  for (const hb_run *run = runs; run < runs + count; run++)
-    for (size_t i = 0; i < run->count; i++, segments++)
-      open += run->segments[i]->image != NULL;
+  for (size_t run = 0; run < count; run++)
+    for (size_t i = 0; i < runs[run].count; i++, segments++)
+      open += runs[run].segments[i]->image != NULL;
 
   if (router->waited && open != router->open_segments) {
     hb_router_free(router);
