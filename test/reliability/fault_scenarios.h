@@ -9,7 +9,7 @@ enum {
   LOSE_FILES = 2,    /* the segment files are gone, where there is a mirror to heal from */
   DAMAGE_FILES = 4,  /* the same, with a damaged block in each */
   SIDE_EFFECTS = 8,  /* a function writes, and the query that called it can fail afterwards */
-  WRITES_OUTPUT = 16 /* of files under output/, in the last step */
+  FOREIGN_FILES = 16 /* trouble with them is a plain error, which leaves a transaction open */
 };
 
 typedef struct {
@@ -17,6 +17,7 @@ typedef struct {
   unsigned flags;
   const char *preparation;       /* run on the common database; may be NULL */
   const char *steps[STEP_LIMIT]; /* a statement each */
+  const char *read_output[2];    /* statements, for a single step that writes under output/ */
 } scenario;
 
 /* Makes the common database. Its one %s takes the storage option. */

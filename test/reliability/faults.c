@@ -146,6 +146,13 @@ static uint64_t digest_database(void) {
   return digest;
 }
 
+static uint64_t digest_output(void) {
+  uint64_t digest = 0;
+  for (size_t i = 0; i < COUNT(work->read_output) && work->read_output[i]; i++)
+    add_to_digest(work->read_output[i], &digest);
+  return digest;
+}
+
 /* What happens with no fault. */
 static struct {
   uint64_t rows[STEP_LIMIT];
@@ -153,6 +160,7 @@ static struct {
   size_t transaction_start[STEP_LIMIT]; /* the step's own number outside a transaction */
   size_t steps;
   int64_t output_files;
+  uint64_t output;
 } usual;
 
 static void connect_to_copy(const snapshot *original) {
@@ -173,6 +181,7 @@ static void learn_usual_outcome(const snapshot *original) {
   usual.steps = step;
   usual.before[step] = digest_database();
   usual.output_files = count_files_under(OUTPUT);
+  usual.output = digest_output();
   close_database(db);
 }
 
@@ -189,8 +198,10 @@ static void check_error(size_t step, int rc) {
   if (chosen->codes & CODE(rc)) return;
   /* SQLite grows the WAL's index by writing to it, and has one code for any failure of that. */
   if (extended == SQLITE_IOERR_SHMSIZE && chosen->error) return;
-  /* Nor does it keep the code of an interrupt that comes while it declares or renames a table. */
   const char *message = sqlite3_errmsg(db);
+  if (work->flags & FOREIGN_FILES && chosen->error && strstr(message, strerror(chosen->error)))
+    return;
+  /* SQLite loses the code of an interrupt that comes while it declares or renames a table. */
   bool code_lost = strstr(message, "vtable constructor failed") || strstr(message, "interrupted") ||
                    strstr(work->steps[step], "DROP TABLE");
   if (rc == SQLITE_ERROR && chosen->codes == CODE(SQLITE_INTERRUPT) && code_lost) return;
@@ -202,10 +213,12 @@ static size_t check_undone(size_t step) {
   bool in_transaction = !sqlite3_get_autocommit(db);
   size_t resume = in_transaction ? step : usual.transaction_start[step];
   uint64_t state = digest_database();
-  if (work->flags & WRITES_OUTPUT) {
-    int64_t files = count_files_under(OUTPUT);
-    if (files == usual.output_files) return step + 1;
-    if (files) die("%lld files of the output are left", (long long)files);
+  int64_t files = count_files_under(OUTPUT);
+  if (files && chosen->persistent && chosen->calls == ALL_CALLS) {
+    remove_under(OUTPUT); /* nothing could be removed */
+  } else if (files) {
+    if (files != usual.output_files) die("%lld files of the output are left", (long long)files);
+    return step + 1;
   }
   if (state == usual.before[resume]) return resume;
   /* As with an ordinary table, a commit can take effect and then fail to let go of its files. */
@@ -261,6 +274,7 @@ static bool run_trial(const snapshot *original) {
     if (run_step(step) != SQLITE_OK)
       die("afterwards, %s\n  in %s", sqlite3_errmsg(db), work->steps[step]);
   if (digest_database() != usual.before[usual.steps]) die("the contents end up wrong");
+  if (digest_output() != usual.output) die("the output is wrong");
   close_database(db);
   check_stored_result();
   if (sqlite3_memory_used() != memory) die("%lld bytes leak", sqlite3_memory_used() - memory);

@@ -68,12 +68,20 @@ static void rewrite(const entry *kept) {
   REQUIRE(truncate(kept->path, (off_t)kept->size) == 0);
 }
 
-void snapshot_restore(const snapshot *copy) {
-  FTS *walk = start_walk(".");
+static void remove_others(const char *directory, const snapshot *copy) {
+  FTS *walk = start_walk(directory);
   for (const FTSENT *found; (found = fts_read(walk));)
-    if (found->fts_info != FTS_D && !has_path(copy, found->fts_path))
+    if (found->fts_level > 0 && found->fts_info != FTS_D && !has_path(copy, found->fts_path))
       REQUIRE(remove(found->fts_path) == 0);
   fts_close(walk);
+}
+
+void remove_under(const char *directory) {
+  remove_others(directory, &(snapshot){0});
+}
+
+void snapshot_restore(const snapshot *copy) {
+  remove_others(".", copy);
   for (const entry *kept = copy->entries; kept < copy->entries + copy->count; kept++) {
     if (kept->bytes) {
       rewrite(kept);

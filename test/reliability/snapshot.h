@@ -15,4 +15,7 @@ void snapshot_restore(const snapshot *copy);
 /* Regular files, at any depth; 0 if the directory is missing. */
 int64_t count_files_under(const char *directory);
 
+/* Empties a directory. */
+void remove_under(const char *directory);
+
 #endif
