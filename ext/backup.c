@@ -145,9 +145,7 @@ static int remove_file(void *context, const char *text) {
 
 static void remove_target(hb_directory *target) {
   hb_os_remove(target->database);
-  char *journal = sqlite3_mprintf("%s-journal", target->database);
-  if (journal) hb_os_remove(journal);
-  sqlite3_free(journal);
+  hb_os_remove_joined(target->database, "-journal");
   hb_os_list(target->path, remove_file, target);
   hb_os_remove_empty_directory(target->path);
 }

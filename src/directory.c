@@ -64,9 +64,9 @@ char *hb_directory_path(const hb_directory *directory, hb_file_name name) {
 }
 
 void hb_directory_remove(const hb_directory *directory, hb_file_name name) {
-  char *path = hb_directory_path(directory, name);
-  if (path) hb_os_remove(path);
-  sqlite3_free(path);
+  char text[1 + HB_FILE_NAME_SIZE] = "/";
+  hb_file_name_format(name, text + 1);
+  hb_os_remove_joined(directory->path, text);
 }
 
 static int inspect_database(const hb_directory *directory, hb_file_info *info, char **error) {

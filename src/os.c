@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -141,6 +142,11 @@ int hb_os_rename(const char *from, const char *to) {
 
 void hb_os_remove(const char *path) {
   (void)unlink(path);
+}
+
+void hb_os_remove_joined(const char *start, const char *end) {
+  char path[PATH_MAX];
+  if (snprintf(path, sizeof path, "%s%s", start, end) < PATH_MAX) hb_os_remove(path);
 }
 
 void hb_os_remove_empty_directory(const char *path) {

@@ -41,6 +41,7 @@ int hb_os_rename(const char *from, const char *to);
 
 /* Best effort: what stays behind is found by a later sweep. */
 void hb_os_remove(const char *path);
+void hb_os_remove_joined(const char *start, const char *end); /* needs no memory */
 void hb_os_remove_empty_directory(const char *path);
 
 /* Calls `visit` with each name until it fails. A missing directory is empty. */
