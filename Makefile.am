@@ -53,7 +53,7 @@ check-local: $(check_PROGRAMS) $(check_LTLIBRARIES)
 demo: hbloom.so
 	$(srcdir)/doc/examples/unihan.sh
 
-EXTRA_DIST = quickstart .ci .clang-format .clang-tidy doc test/packages \
+EXTRA_DIST = quickstart .ci .clang-format .clang-tidy doc test/packages test/format \
   $(srcdir)/src/*.h $(srcdir)/ext/*.h $(srcdir)/test/*.tcl $(srcdir)/test/*.test \
   $(srcdir)/test/*/*.[ch] $(srcdir)/test/*/*.tcl
 CLEANFILES = hbloom.so libhbloom.a
@@ -70,3 +70,4 @@ include test/bench/local.am
 include test/hbase/local.am
 include test/reliability/local.am
 include test/fuzz/local.am
+include test/coverage.am

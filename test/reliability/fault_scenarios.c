@@ -53,7 +53,7 @@ const scenario scenarios[] = {
                "COMMIT"}},
     {"flush", .steps = {FLUSH}},
     {"compact", .steps = {COMPACT}},
-    {"merge", .steps = {"INSERT INTO t(t, value) VALUES ('merge', 0.0002)"}},
+    {"merge", .preparation = FLUSH, .steps = {"INSERT INTO t(t, value) VALUES ('merge', 0.0002)"}},
     {"alter", .steps = {"BEGIN", NOTE, ALTER("family a(versions=1), family c"), "COMMIT"}},
     {"move", .steps = {ALTER("storage=files, compression=ZSTD"), ALTER("storage=both")}},
     {"truncate", .steps = {"INSERT INTO t(t, family) VALUES ('drop-family', 'b')",
