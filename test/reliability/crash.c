@@ -1,13 +1,15 @@
-/* Usage: crash JOURNAL_MODE SYNCHRONOUS STORAGE SEED ONE_IN [deaf]
+/* Usage: crash JOURNAL_MODE SYNCHRONOUS STORAGE SEED ONE_IN [UNSYNCED]
  *
  * Runs a history in the working directory and records the disk before each call that changes it.
  * Then recovers from each of those states, as a dead process and as a power cut would leave it.
- * ONE_IN thins out the states between SQLite's own page writes. A `deaf` disk ignores the syncs of
- * segment files, to show that the check can fail. Prints the numbers of states and recoveries. */
+ * ONE_IN thins out the states between SQLite's own page writes. Syncs of the paths that match
+ * UNSYNCED are ignored, to show that the check can fail. Prints the numbers of states and of
+ * recoveries. */
 #include "disk.h"
 #include "intercept.h"
 #include "ledger.h"
 
+#include <fnmatch.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,6 +17,7 @@
 #include <unistd.h>
 
 #define DATABASE "crash.db"
+#define BACKUP "backup.db"
 #define STOP_LIMIT 4000
 
 typedef struct {
@@ -22,23 +25,25 @@ typedef struct {
   call_kind next_call;
   bool page_write;
   int64_t acknowledged;
+  bool backed_up;
 } stop;
 
 static stop stops[STOP_LIMIT];
 static size_t stop_count;
 static int64_t acknowledged;
-static bool deaf;
+static bool backed_up;
+static const char *unsynced = "";
 
 static void add_stop(call_kind next_call, bool page_write) {
   REQUIRE(stop_count < STOP_LIMIT);
-  stops[stop_count++] = (stop){disk_observe(), next_call, page_write, acknowledged};
+  stops[stop_count++] = (stop){disk_observe(), next_call, page_write, acknowledged, backed_up};
 }
 
-static bool is_segment_file(int fd) {
+static bool path_matches(int fd, const char *pattern) {
   char link[32];
   char path[4096] = {0};
   snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
-  return readlink(link, path, sizeof path - 1) > 0 && strstr(path, "-hbloom/");
+  return readlink(link, path, sizeof path - 1) > 0 && fnmatch(pattern, path, 0) == 0;
 }
 
 static int record(const intercepted_call *call) {
@@ -46,9 +51,9 @@ static int record(const intercepted_call *call) {
                                   1U << CALL_SYNC | 1U << CALL_RENAME | 1U << CALL_UNLINK |
                                   1U << CALL_MKDIR | 1U << CALL_RMDIR;
   if (!(changes >> call->kind & 1)) return CALL_PROCEED;
-  add_stop(call->kind, call->kind == CALL_WRITE && !is_segment_file(call->fd));
+  add_stop(call->kind, call->kind == CALL_WRITE && !path_matches(call->fd, "*-hbloom/*"));
   if (call->kind != CALL_SYNC) return CALL_PROCEED;
-  if (!deaf || !is_segment_file(call->fd)) disk_sync(call->fd);
+  if (!path_matches(call->fd, unsynced)) disk_sync(call->fd);
   return CALL_SKIP;
 }
 
@@ -85,8 +90,21 @@ static void run_history(const char *journal_mode, const char *synchronous, ledge
   /* The next session's audit heals them. */
   if (strcmp(l->storage, "both") == 0) remove_segment_files();
   run_session(journal_mode, synchronous, l, second, COUNT(second));
+  sqlite3 *db = open_database(DATABASE);
+  run_sql(db, "SELECT hbloom_backup(%Q)", BACKUP);
+  backed_up = true;
+  close_database(db);
   add_stop(CALL_CLOSE, false);
   intercept_fail((call_fault){0});
+}
+
+/* A backup is whole, or else unfinished and an empty database. */
+static void audit_backup(const stop *s) {
+  if (!s->backed_up && access(BACKUP, F_OK) != 0) return;
+  sqlite3 *db = open_database(BACKUP);
+  if (s->backed_up || query_number(db, "SELECT count(*) FROM sqlite_schema"))
+    REQUIRE(ledger_audit(db) == s->acknowledged);
+  close_database(db);
 }
 
 /* How many of the last acknowledged transactions SQLite allows a power cut to take. */
@@ -101,7 +119,7 @@ int main(int argc, char **argv) {
   REQUIRE(argc >= 6);
   ledger l = {argv[3], strtoull(argv[4], NULL, 10)};
   uint64_t one_in = strtoull(argv[5], NULL, 10);
-  deaf = argc > 6;
+  if (argc > 6) unsynced = argv[6];
   set_situation("the history");
   run_history(argv[1], argv[2], &l);
 
@@ -112,6 +130,7 @@ int main(int argc, char **argv) {
     for (const stop *s = stops; s < stops + stop_count; s++) {
       if (s->page_write && random_below(&l.random, one_in)) continue;
       if (previous && previous->acknowledged == s->acknowledged &&
+          previous->backed_up == s->backed_up &&
           disk_same_outcome(previous->disk, s->disk, outcome))
         continue;
       previous = s;
@@ -120,6 +139,7 @@ int main(int argc, char **argv) {
       disk_restore(s->disk, outcome, &l.random, DATABASE);
       int64_t lost = outcome == DISK_KEEPS_ALL ? 0 : losable(argv[1], argv[2]);
       ledger_recover(DATABASE, &l, s->acknowledged - lost, s->acknowledged + 1);
+      audit_backup(s);
       recoveries++;
     }
   }
