@@ -59,7 +59,7 @@ int hb_catalog_create_tables(hb_catalog *catalog);
 int hb_catalog_rename_tables(hb_catalog *catalog, const char *name);
 int hb_catalog_drop_tables(hb_catalog *catalog);
 
-int hb_catalog_run(hb_catalog *catalog, hb_statement statement, hb_parameters parameters,
+int hb_catalog_run(hb_catalog *catalog, hb_statement which, hb_parameters parameters,
                    hb_row_visitor visit, void *context);
 
 /* The id in a table's manifest; 0 if it has none. */

@@ -22,9 +22,9 @@
 
 typedef struct {
   const disk_state *disk;
+  int64_t acknowledged;
   call_kind next_call;
   bool page_write;
-  int64_t acknowledged;
   bool backed_up;
 } stop;
 
@@ -36,7 +36,7 @@ static const char *unsynced = "";
 
 static void add_stop(call_kind next_call, bool page_write) {
   REQUIRE(stop_count < STOP_LIMIT);
-  stops[stop_count++] = (stop){disk_observe(), next_call, page_write, acknowledged, backed_up};
+  stops[stop_count++] = (stop){disk_observe(), acknowledged, next_call, page_write, backed_up};
 }
 
 static bool path_matches(int fd, const char *pattern) {

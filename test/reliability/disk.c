@@ -161,6 +161,8 @@ static void restore_file(const restoring *r, const node *file, int directory_fd,
   int view = choose_view(r);
   for (size_t at = 0; at < size; at += SECTOR) {
     const contents *source = file->held[torn ? choose_view(r) : view];
+    /* A truncation that is lost leaves the old bytes, not a hole. */
+    if (at >= file->held[NOW]->size) source = file->held[SAFE];
     size_t end = at + SECTOR < size ? at + SECTOR : size;
     if (end > source->size) end = source->size;
     if (end > at) memcpy(bytes + at, source->bytes + at, end - at);
