@@ -5,8 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-void require(sqlite3 *db, bool condition) {
-  if (condition) return;
+void report_finding(sqlite3 *db) {
   (void)fprintf(stderr, "unexpected: %d, %s\n", sqlite3_extended_errcode(db), sqlite3_errmsg(db));
   abort();
 }

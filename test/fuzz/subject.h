@@ -8,7 +8,12 @@ int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* Aborts with SQLite's latest message, which libFuzzer reports as a finding. */
-void require(sqlite3 *db, bool condition);
+_Noreturn void report_finding(sqlite3 *db);
+
+static inline void require(sqlite3 *db, bool condition) {
+  if (!condition) report_finding(db);
+}
+
 void execute(sqlite3 *db, const char *sql);
 
 /* A connection with hbloom loaded. Random ids repeat from run to run, so that inputs do too. */
