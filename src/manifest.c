@@ -145,16 +145,17 @@ static int decode_row(void *context, int64_t id, hb_slice data) {
   if (r->version || data.size < HEADER_SIZE || memcmp(data.data, MAGIC, 8) != 0)
     return damaged(site);
   unsigned long long format = hb_load64(data.data + 8);
-  if (format > HB_FORMAT_VERSION && format <= UINT16_MAX) {
+  r->decoder.rest = hb_key_after(data, HEADER_SIZE);
+  uint64_t checksum = hb_checksum(r->decoder.rest, (uint64_t)id);
+  bool intact = checksum == hb_load64(data.data + HEADER_SIZE - 8);
+  /* Each version seeds the checksum differently: if ours fits, it is the number that is damaged. */
+  if (format > HB_FORMAT_VERSION && format <= UINT16_MAX && !intact) {
     return hb_fail(&site->error, SQLITE_ERROR,
                    "table %s has format version %llu, and this hbloom reads up to version %d: "
                    "upgrade hbloom",
                    site->catalog.name, format, HB_FORMAT_VERSION);
   }
-  r->decoder.rest = hb_key_after(data, HEADER_SIZE);
-  uint64_t checksum = hb_checksum(r->decoder.rest, (uint64_t)id);
-  if (format != HB_FORMAT_VERSION || checksum != hb_load64(data.data + HEADER_SIZE - 8))
-    return damaged(site);
+  if (format != HB_FORMAT_VERSION || !intact) return damaged(site);
   if (!site->table_id) site->table_id = (uint64_t)id;
   if (site->table_id != (uint64_t)id) return damaged(site);
   HB_TRY(decode_body(r));
