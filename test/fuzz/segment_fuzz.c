@@ -5,7 +5,6 @@
 #include "subject.h"
 #include "table.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 

@@ -5,6 +5,9 @@
 #define FLUSH "INSERT INTO t(t) VALUES ('flush')"
 #define COMPACT "INSERT INTO t(t) VALUES ('compact')"
 #define ALTER(options) "INSERT INTO t(t, value) VALUES ('alter', '" options "')"
+#define WIDE_VIEW                                                                                  \
+  "CREATE VIRTUAL TABLE v USING hbloom_view(t, id TEXT PRIMARY KEY, qualifier0 INTEGER, logged "   \
+  "REAL, other TEXT FROM 'b:other')"
 #define NOTE "INSERT INTO plain VALUES (1)"
 
 const char common_database[] =
@@ -62,16 +65,9 @@ const scenario scenarios[] = {
     {"rename",
      .steps = {"BEGIN", "DELETE FROM t WHERE row = 'r1'", "ALTER TABLE t RENAME TO u", "COMMIT"}},
     {"drop", .steps = {"BEGIN", "DELETE FROM t WHERE row = 'r1'", "DROP TABLE t", "COMMIT"}},
-    {"view",
-     .steps =
-         {"CREATE VIRTUAL TABLE v USING hbloom_view(t, id TEXT PRIMARY KEY, qualifier0 INTEGER,"
-          " logged REAL, other TEXT FROM 'b:other')",
-          "SELECT * FROM v WHERE id > 'r1' ORDER BY id DESC",
-          "SELECT * FROM v WHERE id IN ('r1', 'r4')"}},
-    {"view_writes",
-     .preparation =
-         "CREATE VIRTUAL TABLE v USING hbloom_view(t, id TEXT PRIMARY KEY, qualifier0 INTEGER,"
-         " logged REAL, other TEXT FROM 'b:other');" ALTER("flush_size=100"),
+    {"view", .steps = {WIDE_VIEW, "SELECT * FROM v WHERE id > 'r1' ORDER BY id DESC",
+                       "SELECT * FROM v WHERE id IN ('r1', 'r4')"}},
+    {"view_writes", .preparation = WIDE_VIEW ";" ALTER("flush_size=100"),
      .steps = {"BEGIN", NOTE, "INSERT INTO v VALUES ('r1', '7', 8, 9)",
                "UPDATE v SET id = 'moved', logged = NULL WHERE id = 'r4'",
                "DELETE FROM v WHERE id = 'r5'", "COMMIT"}},
@@ -88,8 +84,7 @@ const scenario scenarios[] = {
      .steps = {"SELECT * FROM hfile_info('input/a') WHERE name <> 'file'",
                "SELECT row, ts, value FROM hfile_cells('input/a') LIMIT 50",
                "SELECT * FROM hfile_scan('input', 2) LIMIT 50",
-               "SELECT * FROM hfile_scan('input') WHERE row IN ('r1', 'r2') AND qualifier = "
-               "'qualifier0'",
+               "SELECT * FROM hfile_scan('input') WHERE row IN ('r1', 'r2') AND qualifier = 'q0'",
                "SELECT hbase_decode(hbase_encode('1.5', 'string'), 'string')"}},
     {"heal_missing", .flags = LOSE_FILES, .steps = {"SELECT * FROM t"}},
     {"heal_damaged", .flags = DAMAGE_FILES,
