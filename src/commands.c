@@ -9,6 +9,9 @@
 #define BASE_PACE 3
 #define RUNS_PER_EXTRA_PACE 6
 
+/* A merge holds its inputs and its output at once, so it hurries while much is obsolete. */
+#define CATCH_UP_STEPS 4
+
 /* A job on a draft. Its reads are not the user's, so the counters are put back after it. */
 typedef struct {
   hb_job job;
@@ -67,6 +70,11 @@ static int pay_for_compaction(maintenance *m, size_t flushed) {
     size_t pace = BASE_PACE + draft->families[i].count / RUNS_PER_EXTRA_PACE;
     int64_t budget = (int64_t)(HB_MAX(flushed, (size_t)draft->options.flush_size) * pace);
     HB_TRY(hb_compact_some(&m->job, i, HB_FAN_IN, HB_SEGMENT_TARGET, &budget, &m->changed));
+    for (int extra = 0; extra < CATCH_UP_STEPS && hb_policy_is_behind(&draft->families[i]);
+         extra++) {
+      budget = 1;
+      HB_TRY(hb_compact_some(&m->job, i, HB_FAN_IN, HB_SEGMENT_TARGET, &budget, &m->changed));
+    }
   }
   return SQLITE_OK;
 }

@@ -34,6 +34,21 @@ static bool is_wasteful(const hb_job *job, size_t index) {
   return garbage * GARBAGE_SHARE > total && garbage * 2 > (double)job->draft->options.flush_size;
 }
 
+bool hb_policy_is_behind(const hb_family *family) {
+  /* A merge's garbage is short of the weight that its output and inputs have now. */
+  int64_t total = 0;
+  int64_t garbage = 0;
+  size_t merging_end = 0;
+  for (size_t i = 0; i < family->count; i++) {
+    const hb_run *run = &family->runs[i];
+    int64_t weight = (int64_t)hb_run_weight(run);
+    if (run->inputs) merging_end = i + 1 + run->inputs;
+    total += weight;
+    garbage += run->garbage + (i < merging_end ? weight : 0);
+  }
+  return merging_end && garbage * GARBAGE_SHARE > total;
+}
+
 /* The newest tier of `fan_in` runs or more among those from `first` to before `end`. */
 static hb_run_window find_tier(const hb_family *family, size_t first, size_t end, size_t fan_in) {
   for (; end - first >= fan_in; end--) {
