@@ -53,8 +53,18 @@ static sqlite3 *connect_to(const char *path) {
   return db;
 }
 
+/* Only a segment of several mirror parts sets hbloom's own thread to work. */
+static void write_large_segment(void) {
+  sqlite3 *db = connect_to(":memory:");
+  run_sql(db, "CREATE VIRTUAL TABLE t USING hbloom;"
+              "INSERT INTO t(row, value) VALUES ('a', zeroblob(2000000)), ('b', zeroblob(1000000));"
+              "INSERT INTO t(t) VALUES ('flush'); INSERT INTO t(t) VALUES ('integrity-check')");
+  close_database(db);
+}
+
 static void *write_rounds(void *context) {
   ledger *l = context;
+  write_large_segment();
   sqlite3 *db = connect_to(DATABASE);
   for (long round = 0; round < rounds; round++) {
     int64_t transactions = ledger_commit(db, l, ledger_random_action(l));
