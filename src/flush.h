@@ -5,6 +5,6 @@
 #include "run_writer.h"
 
 /* Adds a run of one segment to a family, if the memstore has anything for it. */
-int hb_flush_family(const hb_job *job, hb_memstore *memstore, size_t family);
+int hb_flush_family(const hb_job *job, hb_memstore *memstore, size_t index);
 
 #endif

@@ -5,8 +5,8 @@ const char *const hb_compression_names[] = {"NONE", "LZ4", "ZSTD", NULL};
 const char *const hb_row_type_names[] = {"TEXT", "INTEGER", NULL};
 static const char *const storage_names[] = {"both", "files", "database", NULL};
 
-#define FAMILY(field, hbase_name) #field, hbase_name, true, offsetof(hb_family_options, field)
-#define TABLE(field, hbase_name) #field, hbase_name, false, offsetof(hb_options, field)
+#define FAMILY(field, hbase_name) #field, hbase_name, offsetof(hb_family_options, field), true
+#define TABLE(field, hbase_name) #field, hbase_name, offsetof(hb_options, field), false
 #define KEYWORDS(initial, names) HB_KEYWORD, initial, 0, HB_COUNT(names) - 2, names, NULL
 #define BOOLEAN(initial) HB_BOOLEAN, initial, 0, 1, NULL, NULL
 #define NUMBER(kind, initial, min, max) kind, initial, min, max, NULL, NULL

@@ -55,8 +55,8 @@ typedef enum { HB_KEYWORD, HB_BOOLEAN, HB_WHOLE, HB_SIZE, HB_RATE } hb_option_ki
 typedef struct {
   const char *name;
   const char *hbase_name;
-  bool per_family;
   size_t offset; /* in hb_family_options or hb_options */
+  bool per_family;
   hb_option_kind kind;
   int64_t initial, min, max;
   const char *const *keywords;

@@ -13,7 +13,7 @@ typedef struct {
 } hb_run_window;
 
 /* Picks among the runs that are not being merged already. */
-hb_run_window hb_policy_choose(const hb_job *job, size_t family, size_t fan_in);
+hb_run_window hb_policy_choose(const hb_job *job, size_t index, size_t fan_in);
 
 /* Whether a merge is under way, and too much is still obsolete. */
 bool hb_policy_is_behind(const hb_family *family);

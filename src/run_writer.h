@@ -7,7 +7,7 @@
 /* Compaction cuts segments at about this size before compression, which bounds a step's work. */
 #define HB_SEGMENT_TARGET ((uint64_t)16 << 20)
 
-/* Maintenance of a draft. */
+/* Maintenance of a draft. Beside a job, `index` is a family's. */
 typedef struct {
   hb_site *site;
   hb_version *draft;

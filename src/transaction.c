@@ -15,7 +15,7 @@ static hb_state share_state(const hb_state *state) {
 /* Levels that SQLite opened before the first write are filled in with the same state. */
 static int save_levels(hb_store *store, size_t count) {
   HB_TRY(hb_array_reserve(&store->saved, &store->saved_capacity, count, sizeof *store->saved));
-  if (store->state.memstore) store->state.entries = store->state.memstore->count;
+  if (store->state.version) store->state.entries = store->state.memstore->count;
   while (store->saved_count < count)
     store->saved[store->saved_count++] = share_state(&store->state);
   return SQLITE_OK;

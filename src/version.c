@@ -8,7 +8,8 @@ hb_version *hb_version_new(const hb_options *options) {
   version->references = 1;
   version->families = hb_zalloc(options->family_count * sizeof *version->families);
   if (version->families && hb_options_copy(&version->options, options) == SQLITE_OK) return version;
-  hb_version_release(version);
+  sqlite3_free(version->families);
+  sqlite3_free(version);
   return NULL;
 }
 
