@@ -56,10 +56,10 @@ static int ask_by_cell_key(hb_table *table, sqlite3_value *value, hb_query *quer
     handle->table = table;
     handle->store = store;
   }
-  hb_cell_key key;
+  hb_address key;
   if (!hb_cell_key_decode(store, value, &key)) return hb_keyset_ranges(&query->rows, NULL, 0);
-  HB_TRY(hb_keyset_point(&query->rows, key.address.row));
-  return hb_keyset_point(&query->columns, key.address.qualifier);
+  HB_TRY(hb_keyset_point(&query->rows, key.row));
+  return hb_keyset_point(&query->columns, key.qualifier);
 }
 
 HB_INLINE int start(hb_cursor *cursor, const hb_plan *plan, sqlite3_value **argv) {
@@ -130,6 +130,9 @@ int hb_cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int co
     break;
   case HB_COLUMN_NEXT_TS:
     sqlite3_result_int64(context, found->next_ts);
+    break;
+  case HB_COLUMN_COMMAND:
+    sqlite3_result_blob(context, &(hb_rank){found->version, found->next_ts}, sizeof(hb_rank), SQLITE_TRANSIENT);
     break;
   case HB_COLUMN_KEY:
     return hb_cell_key_result(found, &cursor->key, context);

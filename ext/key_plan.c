@@ -80,6 +80,9 @@ hb_key_plan hb_key_plan_choose(sqlite3_index_info *info, int column, hb_key_kind
     plan.high_included = info->aConstraint[found.high].op == SQLITE_INDEX_CONSTRAINT_LE;
     plan.high_is_literal = sqlite3_vtab_rhs_value(info, found.high, &literal) == SQLITE_OK;
   }
+  if (kind == HB_INTEGER_ROWS || plan.has_pattern) return plan;
+  if (plan.low) info->aConstraintUsage[found.low].omit = is_literal_text(info, found.low);
+  if (plan.high) info->aConstraintUsage[found.high].omit = is_literal_text(info, found.high);
   return plan;
 }
 

@@ -7,6 +7,7 @@
 #define BIT(column) (1u << (column))
 #define KEY_COLUMNS                                                                                \
   (BIT(HB_COLUMN_ROW) | BIT(HB_COLUMN_FAMILY) | BIT(HB_COLUMN_QUALIFIER) | BIT(HB_COLUMN_TS))
+#define RANK_COLUMNS (BIT(HB_COLUMN_VERSION) | BIT(HB_COLUMN_NEXT_TS) | BIT(HB_COLUMN_COMMAND))
 
 static const char *const key_names[] = {"row", "family", "qualifier"};
 
@@ -128,6 +129,7 @@ int hb_plan_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info) {
   hb_table *table = (hb_table *)vtab;
   hb_plan plan = {0};
   choose_constraints(table, info, &plan);
+  plan.unranked = !(info->colUsed & RANK_COLUMNS);
   hb_plan ordered = plan;
   info->orderByConsumed = choose_order(table, info, &ordered);
   if (info->orderByConsumed) plan = ordered;
@@ -154,6 +156,7 @@ int hb_plan_apply(const hb_plan *plan, hb_store *store, sqlite3_value **argv, hb
   HB_TRY(narrow(argv, plan->min_ts, &query->min_ts));
   HB_TRY(narrow(argv, plan->max_ts, &query->max_ts));
   query->order = plan->scan_order;
+  query->unranked = plan->unranked;
   return narrow(argv, plan->max_version, &query->max_version);
 }
 

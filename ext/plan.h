@@ -11,7 +11,7 @@ typedef struct hb_plan {
   hb_key_plan keys[3]; /* by column: row, family, qualifier */
   uint8_t min_ts, max_ts, max_version, cell_key;
   uint8_t scan_order;
-  bool oldest_first;
+  bool oldest_first, unranked;
   hb_sort_terms terms; /* of an ORDER BY that the plan has promised */
 } hb_plan;
 

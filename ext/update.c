@@ -77,13 +77,23 @@ static bool same_blob(sqlite3_value *a, sqlite3_value *b) {
          hb_value_bytes(b, SQLITE_BLOB, &bytes_b) == SQLITE_OK && hb_slice_equal(bytes_a, bytes_b);
 }
 
-static int update(hb_table *table, const hb_cell_key *key, sqlite3_value *old_key,
+static bool read_rank(sqlite3_value *value, hb_rank *rank) {
+  hb_slice bytes;
+  if (sqlite3_value_type(value) != SQLITE_BLOB ||
+      hb_value_bytes(value, SQLITE_BLOB, &bytes) != SQLITE_OK || bytes.size != sizeof *rank)
+    return false;
+  memcpy(rank, bytes.data, sizeof *rank);
+  return true;
+}
+
+static int update(hb_table *table, hb_address from, sqlite3_value *old_key,
                   sqlite3_value **columns) {
   hb_store *store = table->vtab.store;
-  if (!is_null(columns[HB_COLUMN_COMMAND]))
+  hb_rank rank;
+  if (!read_rank(columns[HB_COLUMN_COMMAND], &rank))
     return hb_fail(&store->site.error, SQLITE_ERROR, "commands are given with INSERT, not UPDATE");
-  if (!holds_integer(columns[HB_COLUMN_VERSION], key->version) ||
-      !holds_integer(columns[HB_COLUMN_NEXT_TS], key->next_ts) ||
+  if (!holds_integer(columns[HB_COLUMN_VERSION], rank.version) ||
+      !holds_integer(columns[HB_COLUMN_NEXT_TS], rank.next_ts) ||
       !same_blob(old_key, columns[HB_COLUMN_KEY]))
     return refuse_assignment(store);
   hb_address to;
@@ -92,18 +102,18 @@ static int update(hb_table *table, const hb_cell_key *key, sqlite3_value *old_ke
   HB_TRY(read_address(table, columns, &to));
   HB_TRY(hb_value_cell(store, columns[HB_COLUMN_VALUE], &packed, &value));
   bool replace = sqlite3_vtab_on_conflict(store->site.catalog.db) == SQLITE_REPLACE;
-  return hb_store_update(store, key->address, to, value, replace);
+  return hb_store_update(store, from, to, value, replace);
 }
 
 static int change(hb_table *table, int argc, sqlite3_value **argv) {
   hb_store *store = table->vtab.store;
   HB_TRY(hb_store_refresh(store));
   if (argc > 1 && is_null(argv[0])) return insert(table, argv + 2);
-  hb_cell_key key;
+  hb_address key;
   /* The key is our own, so only a family dropped by this very statement can spoil it. */
   if (!hb_cell_key_decode(store, argv[0], &key))
     return hb_fail(&store->site.error, SQLITE_ERROR, "the cell's family no longer exists");
-  return argc == 1 ? hb_store_delete(store, key.address) : update(table, &key, argv[0], argv + 2);
+  return argc == 1 ? hb_store_delete(store, key) : update(table, key, argv[0], argv + 2);
 }
 
 int hb_table_update(sqlite3_vtab *vtab, int argc, sqlite3_value **argv, sqlite3_int64 *rowid) {

@@ -126,10 +126,10 @@ static int change_row(const change *c) {
 static int change_cell(const change *c) {
   hb_view *view = c->view;
   hb_store *store = c->store;
-  hb_cell_key old = {0};
+  hb_address old = {0};
   if (c->old_key && !hb_cell_key_decode(store, c->old_key, &old))
     return hb_fail(&store->site.error, SQLITE_ERROR, "the cell's family no longer exists");
-  if (!c->columns) return hb_store_delete_column(store, old.address);
+  if (!c->columns) return hb_store_delete_column(store, old);
   hb_address to = {.family = view->families[0], .ts = HB_DEFAULT_TS};
   hb_packed packed;
   hb_value value;
@@ -137,9 +137,9 @@ static int change_cell(const change *c) {
   HB_TRY(
       hb_value_qualifier(store, c->columns[HB_CELLS_QUALIFIER], &view->qualifier, &to.qualifier));
   HB_TRY(hb_value_cell(store, c->columns[HB_CELLS_VALUE], &packed, &value));
-  bool moves = c->old_key && !(hb_slice_equal(to.row, old.address.row) &&
-                               hb_slice_equal(to.qualifier, old.address.qualifier));
-  if (moves) HB_TRY(hb_store_delete_column(store, old.address));
+  bool moves = c->old_key && !(hb_slice_equal(to.row, old.row) &&
+                               hb_slice_equal(to.qualifier, old.qualifier));
+  if (moves) HB_TRY(hb_store_delete_column(store, old));
   bool only_new =
       c->old_key ? moves && c->on_conflict != SQLITE_REPLACE : c->on_conflict == SQLITE_IGNORE;
   int rc = only_new ? hb_store_put_new(store, to, value) : hb_store_put(store, to, value);

@@ -7,7 +7,8 @@
 
 typedef struct {
   hb_segment *segment;
-  hb_source walker, finder;
+  hb_source walker, finder; /* the second goes by the fence within a row */
+  hb_source prober;
   hb_buffer row, qualifier; /* the previous ones */
   hb_summary counted;
 } segment_check;
@@ -19,14 +20,20 @@ static int check_filter(segment_check *c, hb_filter_kind kind, const hb_filter_k
   return hb_segment_corrupt(c->segment, "has a filter that lacks one of its keys");
 }
 
+static bool is_on_cell(const hb_source *source, const hb_cell *cell) {
+  return source->has_cell && hb_key_equal(source->cell.qualifier, cell->qualifier) &&
+         source->cell.ts == cell->ts;
+}
+
 static int check_column(segment_check *c, hb_filter_key *key) {
   const hb_cell *cell = &c->walker.cell;
   key->qualifier = cell->qualifier;
   key->column_hash = hb_hash_column(key->row_hash, cell->qualifier);
   HB_TRY(check_filter(c, HB_COLUMN_FILTER, key));
   HB_TRY(hb_source_seek_column(&c->finder, cell->qualifier, true, true));
-  if (!c->finder.has_cell || !hb_key_equal(c->finder.cell.qualifier, cell->qualifier) ||
-      c->finder.cell.ts != cell->ts)
+  bool indexed = c->walker.tail->row_index.has_columns && c->walker.fragment.flags & HB_FRAGMENT_CONTINUED;
+  if (indexed) HB_TRY(hb_segment_source_find(&c->prober, key, true));
+  if (!is_on_cell(&c->finder, cell) || (indexed && !is_on_cell(&c->prober, cell)))
     return hb_segment_corrupt(c->segment, "has an index that misses one of its columns");
   c->counted.spellings |= hb_key_spelling(cell->qualifier) << HB_QUALIFIER_SPELLING_SHIFT;
   return hb_buffer_set(&c->qualifier, cell->qualifier);
@@ -66,7 +73,7 @@ static int check_row(segment_check *c) {
     c->counted.row_markers++;
     HB_TRY(check_filter(c, HB_DELETE_FILTER, &key));
   }
-  HB_TRY(hb_segment_source_find_row(&c->finder, &key, NULL));
+  HB_TRY(hb_segment_source_find(&c->finder, &key, false));
   if (!c->finder.has_row)
     return hb_segment_corrupt(c->segment, "has an index that misses one of its rows");
   return check_cells(c, &key);
@@ -86,6 +93,7 @@ static int check_contents(segment_check *c) {
   c->walker.age = 1;
   c->counted = (hb_summary){.min_ts = INT64_MAX, .max_ts = -1};
   hb_segment_source_enter(&c->finder, segment);
+  hb_segment_source_enter(&c->prober, segment);
   int rc = hb_source_first_row(&c->walker, &hb_every_key);
   while (rc == SQLITE_OK && c->walker.has_row) {
     rc = check_row(c);
@@ -103,6 +111,7 @@ static int check_segment(hb_segment *segment) {
   int rc = check_contents(&c);
   hb_source_free(&c.walker);
   hb_source_free(&c.finder);
+  hb_source_free(&c.prober);
   hb_buffer_free(&c.row);
   hb_buffer_free(&c.qualifier);
   return rc;

@@ -89,9 +89,11 @@ int hb_store_flush(hb_store *store) {
   return finish(&m, rc);
 }
 
-int hb_store_flush_if_full(hb_store *store) {
-  bool full = store->state.memstore->bytes >= (size_t)hb_store_options(store)->flush_size;
-  return full ? hb_store_flush(store) : SQLITE_OK;
+int hb_store_flush_if_due(hb_store *store) {
+  const hb_state *state = &store->state;
+  bool due = state->memstore->bytes >= (size_t)hb_store_options(store)->flush_size ||
+             hb_policy_has_many_deletes(state->version, state->memstore);
+  return due ? hb_store_flush(store) : SQLITE_OK;
 }
 
 static int compact(hb_store *store, bool only_expiring) {

@@ -8,7 +8,7 @@
 
 /* With auto_compact, these two also do the compaction that the new segments pay for. */
 int hb_store_flush(hb_store *store);
-int hb_store_flush_if_full(hb_store *store);
+int hb_store_flush_if_due(hb_store *store);
 
 int hb_store_compact(hb_store *store);
 int hb_store_merge(hb_store *store, int64_t bytes);

@@ -65,6 +65,7 @@ static void decode_row_index(hb_decoder *decoder, hb_tail *tail) {
   index->slots = hb_decode_varint(decoder, UINT32_MAX);
   index->position_bits = (unsigned)hb_decode_varint(decoder, 31);
   index->offset_bits = (unsigned)hb_decode_varint(decoder, index->position_bits);
+  index->has_columns = hb_decode_varint(decoder, index->slots > 0);
   index->first_block = tail->block_count;
   tail->block_count += (index->slots + HB_ROW_INDEX_PAGE - 1) / HB_ROW_INDEX_PAGE;
 }

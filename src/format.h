@@ -15,7 +15,8 @@
  * row, after a byte that holds their number and these flags. */
 enum {
   HB_FRAGMENT_CELLS = 15,
-  HB_FRAGMENT_ROW_MARKER = 16,
+  HB_FRAGMENT_ROW_MARKER = 16, /* in a row's first fragment */
+  HB_FRAGMENT_MID_COLUMN = 16, /* in a later one: its first column began earlier */
   HB_FRAGMENT_CONTINUED = 32, /* the row began in an earlier fragment */
   HB_FRAGMENT_MORE = 64,      /* the row goes on in the next */
   HB_FRAGMENT_LAST = 128      /* of its block */
@@ -61,12 +62,13 @@ typedef struct {
   uint64_t keys, capacity, bytes;
 } hb_filter;
 
-/* A slot is 0 if empty, and otherwise, from the top: a tag from the row's hash, its block's number
- * plus one, and its fragment's offset. A row that spans blocks names the block after the last. */
+/* A slot is 0 if empty, and otherwise, from the top: a tag from the key's hash, its block's number
+ * plus one, and its fragment's offset. */
 typedef struct {
   size_t slots; /* 0 if there is no index */
   size_t first_block;
   unsigned offset_bits, position_bits;
+  bool has_columns; /* each column that begins after its row's first fragment is a key too */
 } hb_row_index;
 
 typedef struct {
@@ -104,8 +106,8 @@ HB_INLINE hb_block_entry hb_tail_block(const hb_tail *tail, size_t number) {
   return entry;
 }
 
-HB_INLINE uint32_t hb_row_index_tag(const hb_row_index *index, uint64_t row_hash) {
-  return (uint32_t)row_hash >> index->position_bits;
+HB_INLINE uint32_t hb_row_index_tag(const hb_row_index *index, uint64_t hash) {
+  return (uint32_t)hash >> index->position_bits;
 }
 
 #endif

@@ -38,7 +38,6 @@ int hb_lookup_aim(hb_lookup *lookup, const hb_lookup_scope *scope, hb_slice row)
   hb_filter_key *key = &lookup->key;
   key->row = row;
   key->row_hash = hb_hash_row(row);
-
   if (scope->column) {
     key->qualifier = *scope->column;
     key->column_hash = hb_hash_column(key->row_hash, key->qualifier);
@@ -69,9 +68,10 @@ int hb_lookup_aim(hb_lookup *lookup, const hb_lookup_scope *scope, hb_slice row)
     lookup->count++;
   }
   scope->site->counters.cache_hits += (int64_t)routed;
-  /* The oldest run is the largest, so a hit most likely needs its row index. */
-  if (scope->expect_hits && lookup->count)
-    hb_segment_prefetch_slot(lookup->candidates[lookup->count - 1].segment, key->row_hash);
+  /* A hit would otherwise wait for the filters, and then again for an index. */
+  lookup->slots_fetched = scope->expect_hits;
+  for (size_t i = lookup->slots_fetched ? lookup->count : 0; i-- > 0;)
+    hb_segment_prefetch_slots(lookup->candidates[i].segment, key, scope->column);
   return SQLITE_OK;
 }
 
@@ -85,7 +85,7 @@ void hb_lookup_test(hb_lookup *lookup, hb_lookup_scope *scope) {
         !(candidate->has_row_markers && candidate->gate == HB_COLUMN_FILTER))
       continue;
     candidate->verdict = (uint8_t)verdict;
-    hb_segment_prefetch_slot(candidate->segment, lookup->key.row_hash);
+    if (!lookup->slots_fetched) hb_segment_prefetch_slots(candidate->segment, &lookup->key, scope->column);
     lookup->candidates[kept++] = *candidate;
   }
   lookup->count = kept;
@@ -97,10 +97,10 @@ void hb_lookup_test(hb_lookup *lookup, hb_lookup_scope *scope) {
                                   : NULL;
 }
 
-void hb_lookup_fetch(hb_lookup *lookup) {
+void hb_lookup_fetch(hb_lookup *lookup, const hb_lookup_scope *scope) {
   for (size_t i = 0; i < lookup->count; i++)
     lookup->candidates[i].hint =
-        hb_segment_prefetch_row(lookup->candidates[i].segment, lookup->key.row_hash);
+        hb_segment_prefetch_cells(lookup->candidates[i].segment, &lookup->key, scope->column);
 }
 
 void hb_lookup_abandon(hb_lookup *lookup) {

@@ -28,7 +28,7 @@ typedef struct {
   uint32_t run;
   uint8_t gate, verdict; /* an hb_filter_kind and its hb_verdict */
   bool has_row_markers;
-  uint32_t hint; /* the first slot of the row index that has the row's tag, or 0 */
+  uint32_t hint; /* the first slot of the row index that has the key's tag, or 0 */
 } hb_candidate;
 
 typedef struct {
@@ -36,12 +36,13 @@ typedef struct {
   hb_candidate *candidates; /* room for one for each run; newest first */
   size_t count;
   const hb_entry *entry; /* the first of the row or column in the memstore */
+  bool slots_fetched;
 } hb_lookup;
 
 /* The stages, in order. */
 int hb_lookup_aim(hb_lookup *lookup, const hb_lookup_scope *scope, hb_slice row);
 void hb_lookup_test(hb_lookup *lookup, hb_lookup_scope *scope);
-void hb_lookup_fetch(hb_lookup *lookup);
+void hb_lookup_fetch(hb_lookup *lookup, const hb_lookup_scope *scope);
 
 /* For a lookup that was aimed but may not have been tested. */
 void hb_lookup_abandon(hb_lookup *lookup);

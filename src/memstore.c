@@ -12,6 +12,10 @@ static size_t entry_bytes(const hb_entry *entry) {
   return (size_t)entry->row_size + entry->qualifier_size + entry->value_size + ENTRY_OVERHEAD;
 }
 
+static bool is_marker(const hb_entry *entry) {
+  return entry->type == HB_MARKER || entry->type == HB_ROW_MARKER;
+}
+
 /* Each chunk begins with a pointer to the one before. */
 static int add_chunk(hb_memstore *memstore, size_t needed) {
   size_t size = HB_MAX(HB_MIN(memstore->bytes, LARGEST_CHUNK), SMALLEST_CHUNK);
@@ -49,6 +53,7 @@ hb_memstore *hb_memstore_new(void) {
     sqlite3_free(memstore);
     return NULL;
   }
+  *memstore->head = (hb_entry){.height = HB_SKIP_LEVELS};
   for (size_t level = 0; level < HB_SKIP_LEVELS; level++)
     *hb_entry_link(memstore->head, level) = NULL;
   return memstore;
@@ -99,8 +104,8 @@ int hb_memstore_add(hb_memstore *memstore, size_t family, hb_slice row, const hb
                cell->value);
   memstore->entries[memstore->count++] = entry;
   memstore->bytes += entry_bytes(entry);
-  if (cell->ts < memstore->max_ts && cell->type != HB_ROW_MARKER && cell->type != HB_MARKER)
-    memstore->settled = memstore->count;
+  memstore->markers += is_marker(entry);
+  if (cell->ts < memstore->max_ts && !is_marker(entry)) memstore->settled = memstore->count;
   memstore->has_row_markers |= cell->type == HB_ROW_MARKER;
   memstore->max_ts = HB_MAX(memstore->max_ts, cell->ts);
   memstore->spellings |= hb_key_spelling(row) | hb_key_spelling(cell->qualifier)
@@ -113,6 +118,7 @@ void hb_memstore_roll_back(hb_memstore *memstore, size_t count) {
     hb_entry *entry = memstore->entries[i];
     if (entry->rolled_back) continue;
     entry->rolled_back = true;
+    memstore->markers -= is_marker(entry);
     memstore->bytes -= entry_bytes(entry);
     memstore->rolled_back_bytes += entry_bytes(entry);
   }

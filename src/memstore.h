@@ -42,6 +42,7 @@ typedef struct {
   size_t settled; /* no put from this sequence on has a lower ts than an earlier entry */
   unsigned spellings;
   bool has_row_markers;
+  size_t markers; /* of both kinds, without those rolled back */
 
   size_t linked; /* entries in the skip list so far */
   hb_entry *head;
@@ -80,8 +81,12 @@ HB_INLINE int hb_memstore_index(hb_memstore *memstore, hb_entry_table *table) {
   return done == memstore->count ? SQLITE_OK : hb_memstore_catch_up(memstore, table);
 }
 
-/* The last entry before `key`, or the head. */
-const hb_entry *hb_memstore_before(const hb_memstore *memstore, const hb_entry_key *key);
+/* The last entry before `key`, given one that is before it, or the head. */
+const hb_entry *hb_entry_last_before(const hb_entry *at, const hb_entry_key *key);
+
+HB_INLINE const hb_entry *hb_memstore_before(const hb_memstore *memstore, const hb_entry_key *key) {
+  return hb_entry_last_before(memstore->head, key);
+}
 
 /* `hash` is the row's or the column's, as the table is; a table of rows ignores the qualifier. */
 const hb_entry *hb_memstore_find(const hb_memstore *memstore, const hb_entry_table *table,

@@ -48,12 +48,19 @@ static int link_new_entries(hb_memstore *memstore) {
   return SQLITE_OK;
 }
 
-const hb_entry *hb_memstore_before(const hb_memstore *memstore, const hb_entry_key *key) {
-  const hb_entry *at = memstore->head;
-  for (size_t level = HB_SKIP_LEVELS; level-- > 0;)
-    for (const hb_entry *next;
-         (next = *hb_entry_link(at, level)) && hb_entry_compare_key(next, key) < 0;)
+/* `past` is the nearest entry known not to be before the key; it heads several levels in turn. */
+const hb_entry *hb_entry_last_before(const hb_entry *at, const hb_entry_key *key) {
+  const hb_entry *past = NULL;
+  for (size_t level = at->height; level > 0;) {
+    const hb_entry *next = *hb_entry_link(at, level - 1);
+    if (next && next != past && hb_entry_compare_key(next, key) < 0) {
       at = next;
+      if (!past) level = at->height;
+    } else {
+      past = next;
+      level--;
+    }
+  }
   return at;
 }
 

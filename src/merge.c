@@ -64,12 +64,20 @@ static int skip_column(hb_merge *merge, hb_source *source) {
   return hb_source_seek_column(source, hb_buffer_slice(&merge->successor), true, false);
 }
 
+/* A marker among the newer entries could hide older ones by its floor. */
+HB_INLINE int move_on(const hb_merge *merge, hb_source *source, bool same_column) {
+  if (HB_UNLIKELY(source->cell.ts > merge->skip_above) &&
+      !(source->run ? source->tail->summary.column_markers : source->memstore->markers))
+    return hb_source_seek_version(source, merge->skip_above);
+  return hb_source_next_cell(source, same_column);
+}
+
 HB_INLINE int next_in_range(hb_merge *merge, bool *found) {
   do {
     if (merge->taken != NONE_TAKEN) {
       hb_source *source = merge->active[merge->taken];
       HB_TRY(HB_UNLIKELY(merge->skipped > SKIP_LIMIT) ? skip_column(merge, source)
-                                                      : hb_source_next_cell(source, false));
+                                                      : move_on(merge, source, false));
       if (!is_in_span(merge, source)) retire_taken(merge);
     }
     if (!merge->active_count) return SQLITE_OK;
@@ -104,7 +112,7 @@ static int next_in_column(hb_merge *merge, bool *found) {
   while (!merge->history.done && !*found) {
     if (merge->taken != NONE_TAKEN) {
       hb_source *source = merge->active[merge->taken];
-      HB_TRY(hb_source_next_cell(source, true));
+      HB_TRY(move_on(merge, source, true));
       if (!source->has_cell || hb_cell_compare_qualifier(&source->cell, merge->column, merge->head))
         retire_taken(merge);
     }

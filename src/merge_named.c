@@ -9,12 +9,12 @@ static void hash_column(hb_merge *merge, hb_slice qualifier) {
   merge->row_hashed = merge->column_hashed = true;
 }
 
-static int find_row(hb_merge *merge, hb_source *source, const hb_slice *qualifier) {
+static int find_row(hb_merge *merge, hb_source *source, bool column) {
   if (source->has_row || source->lacks_row) return SQLITE_OK;
   hb_counters *counters = &merge->scope.site->counters;
   counters->segments_read++;
   source->was_read = true;
-  HB_TRY(hb_segment_source_find_row(source, &merge->key, qualifier));
+  HB_TRY(hb_segment_source_find(source, &merge->key, column));
   source->lacks_row = !source->has_row;
   /* A prefix filter speaks of other rows too, so its "maybe" may well be true. */
   counters->bloom_false_positives += source->lacks_row && source->verdict == HB_MAYBE &&
@@ -27,7 +27,7 @@ int hb_merge_enter_row(hb_merge *merge) {
   size_t kept = 0;
   for (size_t i = 0; i < merge->present_count; i++) {
     hb_source *source = merge->present[i];
-    HB_TRY(find_row(merge, source, NULL));
+    HB_TRY(find_row(merge, source, false));
     if (!source->has_row) continue;
     source->had_match = true;
     merge->present[kept++] = source;
@@ -44,7 +44,7 @@ static int advance_lookups(hb_merge *merge, size_t current) {
   if (rows->count == 1) {
     HB_TRY(hb_lookup_aim(merge->lookups, &merge->scope, rows->items->low));
     hb_lookup_test(merge->lookups, &merge->scope);
-    hb_lookup_fetch(merge->lookups);
+    hb_lookup_fetch(merge->lookups, &merge->scope);
     return SQLITE_OK;
   }
   bool descending = merge->query->order & HB_ROWS_DESCENDING;
@@ -55,7 +55,7 @@ static int advance_lookups(hb_merge *merge, size_t current) {
   for (size_t i = current ? current + 2 : 0; i <= current + 2 && i < rows->count; i++)
     hb_lookup_test(&merge->lookups[i % HB_LOOKUPS], &merge->scope);
   for (size_t i = current ? current + 1 : 0; i <= current + 1 && i < rows->count; i++)
-    hb_lookup_fetch(&merge->lookups[i % HB_LOOKUPS]);
+    hb_lookup_fetch(&merge->lookups[i % HB_LOOKUPS], &merge->scope);
   return SQLITE_OK;
 }
 
@@ -104,7 +104,7 @@ static int look_for_row_marker(hb_merge *merge, size_t index) {
                              &merge->key, &verdict));
     }
     if (verdict == HB_ABSENT) return SQLITE_OK;
-    HB_TRY(find_row(merge, source, NULL));
+    HB_TRY(find_row(merge, source, false));
   }
   hb_merge_apply_row_marker(merge, index);
   return SQLITE_OK;
@@ -120,24 +120,31 @@ static int column_verdict(hb_merge *merge, hb_source *source, hb_verdict *verdic
   return hb_filter_check(source->segment, HB_COLUMN_FILTER, &merge->key, verdict);
 }
 
+static bool is_out_of_time(const hb_merge *merge, const hb_summary *summary) {
+  return summary->max_ts < merge->history.min_ts ||
+         (summary->min_ts > merge->skip_above && !summary->column_markers);
+}
+
 int hb_merge_open_column(hb_merge *merge) {
   size_t index = merge->opened++;
   hb_source *source = merge->present[index];
   hb_counters *counters = &merge->scope.site->counters;
   bool named_row = merge->query->rows.points;
   if (named_row && !source->marker_known) HB_TRY(look_for_row_marker(merge, index));
-  bool onward = !(merge->query->order & HB_COLUMNS_DESCENDING);
   hb_verdict verdict = HB_NO_FILTER;
   if (source->run) {
-    if (source->lacks_row || source->segment->record.summary.max_ts < merge->history.min_ts)
-      return SQLITE_OK;
+    if (source->lacks_row || is_out_of_time(merge, &source->segment->record.summary)) return SQLITE_OK;
     HB_TRY(column_verdict(merge, source, &verdict));
     if (verdict == HB_ABSENT) return SQLITE_OK;
     counters->seeks++;
-    onward |= !source->has_row;
-    HB_TRY(find_row(merge, source, &merge->column));
   }
-  if (source->has_row) HB_TRY(hb_source_seek_column(source, merge->column, onward, true));
+  if (source->has_row) {
+    bool onward = !(merge->query->order & HB_COLUMNS_DESCENDING);
+    HB_TRY(hb_source_seek_column(source, merge->column, onward, true));
+  } else {
+    hash_column(merge, merge->column);
+    HB_TRY(find_row(merge, source, true));
+  }
   if (source->has_cell &&
       hb_cell_compare_qualifier(&source->cell, merge->column, merge->head) == 0) {
     source->had_match = true;

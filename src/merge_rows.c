@@ -43,6 +43,9 @@ int hb_merge_start(hb_merge *merge, const hb_merge_input *input) {
   merge->at_end = true;
   if (input->run_count >= merge->capacity) HB_TRY(add_sources(merge, input->run_count + 1));
   set_rules(&merge->history, input);
+  bool counts_versions = !input->query->unranked || merge->history.max_versions != HB_UNLIMITED ||
+                         merge->history.min_versions;
+  merge->skip_above = counts_versions ? INT64_MAX : input->query->max_ts;
   const hb_keyset *columns = &input->query->columns;
   hb_lookup_scope *scope = &merge->scope;
   scope->site = input->site;

@@ -7,6 +7,10 @@
 /* Everything is merged once one part in this many is thought to be obsolete. */
 #define GARBAGE_SHARE 4
 
+/* Less than this is not worth a merge, nor fewer markers a flush. */
+#define LEAST_GARBAGE (64 << 10)
+#define LEAST_MARKERS 1024
+
 /* Assumes that timestamps are spread evenly over a segment's range. */
 static double expired_weight(const hb_run *run, int64_t expired_below) {
   double weight = 0;
@@ -31,7 +35,13 @@ static bool is_wasteful(const hb_job *job, size_t index) {
     garbage += (double)HB_MAX(family->runs[i].garbage, 0);
     garbage += expired_weight(&family->runs[i], expired_below);
   }
-  return garbage * GARBAGE_SHARE > total && garbage * 2 > (double)job->draft->options.flush_size;
+  return garbage * GARBAGE_SHARE > total && garbage > (double)HB_MIN(job->draft->options.flush_size / 2, LEAST_GARBAGE);
+}
+
+/* A third of the entries are markers once half of the cells have been deleted. */
+bool hb_policy_has_many_deletes(const hb_version *version, const hb_memstore *memstore) {
+  if (memstore->markers < LEAST_MARKERS || !version->options.auto_compact) return false;
+  return memstore->markers * 3 > version->entries + memstore->count;
 }
 
 bool hb_policy_is_behind(const hb_family *family) {

@@ -95,6 +95,7 @@ void hb_query_reset(hb_query *query) {
   query->min_ts = 0;
   query->max_ts = query->max_version = INT64_MAX;
   query->order = 0;
+  query->unranked = false;
 }
 
 void hb_query_free(hb_query *query) {

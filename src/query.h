@@ -64,6 +64,7 @@ typedef struct {
   int64_t min_ts, max_ts; /* inclusive; never negative */
   int64_t max_version;
   unsigned order;
+  bool unranked; /* the results' `version` and `next_ts` may be wrong */
 } hb_query;
 
 /* Asks for everything, in the natural order. */

@@ -1,4 +1,5 @@
-/* Builds a segment's row index, the hash table that takes a lookup straight to its row. */
+/* Builds a segment's row index, the hash table that takes a lookup straight to its row or, in a
+ * wide row, to its column. */
 #ifndef HB_ROW_INDEX_WRITER_H
 #define HB_ROW_INDEX_WRITER_H
 
@@ -6,15 +7,16 @@
 
 /* All zeroes is empty. */
 typedef struct {
-  hb_buffer rows, blocks;
-  size_t largest_offset;
+  hb_buffer rows, columns, blocks;
+  size_t keys, largest_offset;
+  bool too_many_columns;
   hb_row_index index;
 } hb_row_index_writer;
 
-int hb_row_index_add(hb_row_index_writer *writer, uint64_t hash, size_t block, size_t offset);
-
-/* Notes that the row added last goes on in another block. */
-void hb_row_index_mark_spanning(hb_row_index_writer *writer);
+/* `offset` is that of the fragment where the row or column begins. */
+int hb_row_index_add_row(hb_row_index_writer *writer, uint64_t hash, size_t block, size_t offset);
+int hb_row_index_add_column(hb_row_index_writer *writer, uint64_t hash, size_t block,
+                            size_t offset);
 
 /* Writes the pages. The index is left out if it would not help; lookups then use the fence. */
 int hb_row_index_write(hb_row_index_writer *writer, hb_output *output, size_t data_blocks);

@@ -7,7 +7,7 @@
 #define CELLS_PER_INTERRUPT_CHECK 8192
 
 /* Bounds the memory that a row index takes to build. */
-#define ROW_LIMIT (1 << 20)
+#define KEY_LIMIT (1 << 20)
 
 /* Lookups pay for every run's false positives, but a small run's bits are cheap. */
 #define SMALL_SEGMENT_RATE_DIVISOR 4
@@ -24,7 +24,7 @@ static int copy_cells(hb_site *site, hb_merge *merge, hb_segment_goal goal,
                        "a segment of table %s has rows out of order", site->catalog.name);
       }
       if (goal.size &&
-          (writer->raw_size + writer->block.size >= goal.size || summary->rows >= ROW_LIMIT))
+          (writer->raw_size + writer->block.size >= goal.size || HB_MAX(summary->rows, writer->row_index.keys) >= KEY_LIMIT))
         break;
       HB_TRY(hb_segment_writer_row(writer, found->row));
     }

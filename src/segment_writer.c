@@ -114,7 +114,7 @@ int hb_segment_writer_row(hb_segment_writer *writer, hb_slice row) {
   writer->row_hash = hb_hash_row(row);
   HB_TRY(filter_row(writer, row));
   if (writer->bloom != HB_BLOOM_NONE) {
-    HB_TRY(hb_row_index_add(&writer->row_index, writer->row_hash, finished_blocks(writer),
+    HB_TRY(hb_row_index_add_row(&writer->row_index, writer->row_hash, finished_blocks(writer),
                             writer->block.size));
   }
   HB_TRY(hb_buffer_set_padded(&writer->row, row));
@@ -135,7 +135,6 @@ static bool block_must_end(const hb_segment_writer *writer) {
  * for the column finds the block where it begins. */
 static int continue_in_new_block(hb_segment_writer *writer, hb_slice qualifier, bool same_column) {
   HB_TRY(finish_block(writer));
-  hb_row_index_mark_spanning(&writer->row_index);
   if (same_column) {
     HB_TRY(hb_key_successor(&writer->packed, qualifier));
     qualifier = hb_buffer_slice(&writer->packed);
@@ -149,7 +148,7 @@ static int make_room_in_row(hb_segment_writer *writer, const hb_cell *cell, bool
   if (!ends && (*flags & HB_FRAGMENT_CELLS) < HB_FRAGMENT_CELLS) return SQLITE_OK;
   *flags |= HB_FRAGMENT_MORE;
   if (ends) HB_TRY(continue_in_new_block(writer, cell->qualifier, same_column));
-  return open_fragment(writer, HB_FRAGMENT_CONTINUED);
+  return open_fragment(writer, HB_FRAGMENT_CONTINUED | (same_column ? HB_FRAGMENT_MID_COLUMN : 0));
 }
 
 static int start_column(hb_segment_writer *writer, const hb_cell *cell) {
@@ -157,9 +156,14 @@ static int start_column(hb_segment_writer *writer, const hb_cell *cell) {
   if (hb_head_is_partial(cell->head))
     HB_TRY(hb_buffer_set_padded(&writer->qualifier, cell->qualifier));
   writer->summary.spellings |= hb_key_spelling(cell->qualifier) << HB_QUALIFIER_SPELLING_SHIFT;
+  bool indexed = writer->bloom != HB_BLOOM_NONE &&
+                 writer->block.data[writer->fragment] & HB_FRAGMENT_CONTINUED;
+  if (!indexed && writer->bloom != HB_BLOOM_ROWCOL) return SQLITE_OK;
+  uint64_t hash = hb_hash_column(writer->row_hash, cell->qualifier);
+  if (indexed)
+    HB_TRY(hb_row_index_add_column(&writer->row_index, hash, finished_blocks(writer), writer->fragment));
   if (writer->bloom != HB_BLOOM_ROWCOL) return SQLITE_OK;
-  return hb_filter_writer_add(&writer->filters[HB_COLUMN_FILTER],
-                              hb_hash_column(writer->row_hash, cell->qualifier),
+  return hb_filter_writer_add(&writer->filters[HB_COLUMN_FILTER], hash,
                               hb_buffer_slice(&writer->row), cell->qualifier);
 }
 

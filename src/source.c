@@ -108,6 +108,12 @@ int hb_source_seek_column(hb_source *source, hb_slice qualifier, bool onward, bo
   return SQLITE_OK;
 }
 
+int hb_source_seek_version(hb_source *source, int64_t ts) {
+  if (source->run) return hb_segment_source_seek_version(source, ts);
+  hb_memstore_source_seek_version(source, ts);
+  return SQLITE_OK;
+}
+
 int hb_source_column_before(hb_source *source, hb_slice qualifier) {
   if (source->run) return hb_segment_source_column_before(source, qualifier);
   hb_memstore_source_column_before(source, qualifier);

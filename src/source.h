@@ -53,7 +53,6 @@ typedef struct {
   const hb_entry *entry, *row_entry;
 
   /* What a lookup has learnt of this source for its row. */
-
   uint32_t hint; /* a slot of the row index to try first, or 0 */
   hb_verdict verdict;
   hb_filter_kind gate;
@@ -72,6 +71,9 @@ int hb_source_previous_row(hb_source *source);
  * that cell. `exact` says that no later column is wanted, which may save reading a block. */
 int hb_source_seek_column(hb_source *source, hb_slice qualifier, bool onward, bool exact);
 
+/* Moves on past the current column's entries that are newer than `ts`. */
+int hb_source_seek_version(hb_source *source, int64_t ts);
+
 /* Moves to the first cell of the last column before a qualifier. */
 int hb_source_column_before(hb_source *source, hb_slice qualifier);
 
@@ -84,6 +86,7 @@ void hb_memstore_source_previous_row(hb_source *source);
 void hb_memstore_source_enter_row(hb_source *source, const hb_entry *first);
 void hb_memstore_source_next_cell(hb_source *source);
 void hb_memstore_source_seek_column(hb_source *source, hb_slice qualifier, bool onward);
+void hb_memstore_source_seek_version(hb_source *source, int64_t ts);
 void hb_memstore_source_column_before(hb_source *source, hb_slice qualifier);
 
 /* The segment must be open. */
@@ -101,18 +104,19 @@ int hb_segment_source_next_row(hb_source *source);
 int hb_segment_source_previous_row(hb_source *source);
 int hb_segment_source_leave_fragment(hb_source *source, bool same_column);
 int hb_segment_source_seek_column(hb_source *source, hb_slice qualifier, bool onward, bool exact);
+int hb_segment_source_seek_version(hb_source *source, int64_t ts);
 int hb_segment_source_column_before(hb_source *source, hb_slice qualifier);
 int hb_segment_source_corrupt(const hb_source *source);
 
-/* Moves to exactly this row, whose bytes must last, if the segment has it. Given a qualifier, it
- * may land anywhere in the row up to that column, and then does not learn of the row's marker. */
-int hb_segment_source_find_row(hb_source *source, const hb_filter_key *key,
-                               const hb_slice *qualifier);
+/* Moves to exactly the key's row, whose bytes must last, if the segment has it. With `column` it
+ * then seeks the key's column exactly, and may not learn of the row's marker. */
+int hb_segment_source_find(hb_source *source, const hb_filter_key *key, bool column);
 
-/* These start the memory reads that finding a row will make: its index slot, then its cells. The
+/* These start the memory reads that finding a key will make: its index slots, then its cells. The
  * second gives a `hint`. */
-void hb_segment_prefetch_slot(const hb_segment *segment, uint64_t row_hash);
-uint32_t hb_segment_prefetch_row(const hb_segment *segment, uint64_t row_hash);
+void hb_segment_prefetch_slots(const hb_segment *segment, const hb_filter_key *key, bool column);
+uint32_t hb_segment_prefetch_cells(const hb_segment *segment, const hb_filter_key *key,
+                                   bool column);
 
 HB_INLINE int hb_segment_source_read_cell(hb_source *source) {
   const hb_tail *tail = source->tail;

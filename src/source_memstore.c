@@ -16,16 +16,13 @@ static bool is_in_row(const hb_source *source, const hb_entry *entry) {
   return entry && entry->family == source->family && hb_key_equal(hb_entry_row(entry), source->row);
 }
 
-/* The first entry at or after a key. */
+/* The first entry at or after a key. From an entry, it climbs the list only as far as it must. */
 static const hb_entry *search(const hb_source *source, const hb_entry *from, hb_slice row,
                               hb_slice qualifier, int64_t ts) {
   hb_entry_key key = {source->family, row, qualifier, ts};
-  for (int steps = 0; from && steps < NEARBY; steps++) {
-    if (hb_entry_compare_key(from, &key) >= 0) return from;
-    from = next_of(from);
-    if (!from) return NULL;
-  }
-  return next_of(hb_memstore_before(source->memstore, &key));
+  if (!from) return next_of(hb_memstore_before(source->memstore, &key));
+  if (hb_entry_compare_key(from, &key) >= 0) return from;
+  return next_of(hb_entry_last_before(from, &key));
 }
 
 /* Rests on the first visible entry from here on, or else just past the row. */
@@ -96,6 +93,10 @@ void hb_memstore_source_seek_column(hb_source *source, hb_slice qualifier, bool 
   if (onward && !source->has_cell) return;
   const hb_entry *from = onward ? source->entry : source->row_entry;
   settle(source, search(source, from, source->row, qualifier, INT64_MAX));
+}
+
+void hb_memstore_source_seek_version(hb_source *source, int64_t ts) {
+  settle(source, search(source, source->entry, source->row, source->cell.qualifier, ts));
 }
 
 void hb_memstore_source_column_before(hb_source *source, hb_slice qualifier) {

@@ -1,20 +1,9 @@
-/* A source within one segment: finds blocks by the row index or the fence, and walks fragments.
- *
- * A checksum proves only that a block is as it was written, so every offset is checked, and every
- * search that should make progress is made to. */
-#include "source.h"
-
-#define READ_AHEAD 768
+/* A source within one segment: finds blocks by the fence, and walks from fragment to fragment. Even
+ * in a malformed block, every search that should make progress is made to. */
+#include "fragment.h"
 
 /* Walking this far through a wide row is cheaper than a search. */
 #define NEARBY_FRAGMENTS 2
-
-/* A row to compare stored rows with, which are spelled relative to the segment's first. */
-typedef struct {
-  hb_slice row;
-  size_t shared;   /* with the first row */
-  int first_order; /* of the first row against this one */
-} row_target;
 
 typedef struct {
   const uint8_t *offsets;
@@ -23,18 +12,6 @@ typedef struct {
 
 int hb_segment_source_corrupt(const hb_source *source) {
   return hb_segment_corrupt(source->segment, "has a malformed block");
-}
-
-HB_INLINE int load_block(hb_source *source, size_t number) {
-  if (number == source->block_number) return SQLITE_OK;
-  if (HB_UNLIKELY(number >= source->tail->data.count)) return hb_segment_source_corrupt(source);
-  hb_block_release(&source->block);
-  source->block_number = SIZE_MAX;
-  HB_TRY(hb_segment_block(source->segment, number, &source->block));
-  source->block_number = number;
-  source->block_end = source->block.data + source->block.size;
-  source->segment->site->counters.blocks_read++;
-  return SQLITE_OK;
 }
 
 static int read_trailer(const hb_source *source, block_trailer *trailer) {
@@ -52,35 +29,6 @@ static size_t offset_of(const block_trailer *trailer, size_t ordinal) {
   return hb_load_low(trailer->offsets + ordinal * trailer->width, trailer->width);
 }
 
-HB_INLINE int enter_fragment(hb_source *source, size_t offset, size_t ordinal) {
-  if (HB_UNLIKELY(offset >= source->block.size)) return hb_segment_source_corrupt(source);
-  hb_fragment *fragment = &source->fragment;
-  const uint8_t *key = source->block.data + offset + 1;
-  const uint8_t *cells = NULL;
-  fragment->flags = key[-1];
-  if (HB_UNLIKELY(fragment->flags & HB_FRAGMENT_CONTINUED && offset)) {
-    size_t row_start;
-    cells = hb_read_length(key, &row_start);
-    if (row_start >= offset || cells > source->block_end) return hb_segment_source_corrupt(source);
-    key = source->block.data + row_start + 1;
-  }
-  key = hb_read_length(hb_read_length(key, &fragment->shared), &fragment->suffix.size);
-  fragment->suffix.data = key;
-  key += fragment->suffix.size;
-  if (HB_UNLIKELY(key > source->block_end)) return hb_segment_source_corrupt(source);
-  fragment->cells = cells ? cells : key;
-  source->offset = offset;
-  source->ordinal = ordinal;
-  return SQLITE_OK;
-}
-
-HB_INLINE int first_cell(hb_source *source) {
-  source->next_cell = source->fragment.cells;
-  source->cells_left = source->fragment.flags & HB_FRAGMENT_CELLS;
-  source->has_cell = source->cells_left;
-  return source->has_cell ? hb_segment_source_read_cell(source) : SQLITE_OK;
-}
-
 HB_INLINE int spell_row(hb_source *source) {
   const hb_fragment *fragment = &source->fragment;
   hb_slice first = source->tail->summary.first_row;
@@ -95,32 +43,9 @@ HB_INLINE int spell_row(hb_source *source) {
   return SQLITE_OK;
 }
 
-static uint64_t position_of(const hb_source *source) {
-  return (uint64_t)source->block_number << 32 | source->offset;
-}
-
-HB_INLINE int begin_row(hb_source *source) {
-  source->row_position = position_of(source);
-  source->has_row = true;
-  source->marker_age = source->fragment.flags & HB_FRAGMENT_ROW_MARKER ? source->age : 0;
-  return first_cell(source);
-}
-
 HB_INLINE int enter_row(hb_source *source) {
   HB_TRY(spell_row(source));
   return begin_row(source);
-}
-
-HB_INLINE row_target target_for(const hb_source *source, hb_slice row) {
-  hb_slice first = source->tail->summary.first_row;
-  size_t shared = hb_key_shared(first, row);
-  return (row_target){row, shared,
-                      hb_key_compare(hb_key_after(first, shared), hb_key_after(row, shared))};
-}
-
-HB_INLINE int compare_row(const hb_fragment *fragment, const row_target *target) {
-  if (fragment->shared > target->shared) return target->first_order ? target->first_order : 1;
-  return hb_key_compare(fragment->suffix, hb_key_after(target->row, fragment->shared));
 }
 
 /* A binary search would wait for memory at every step, so it fetches its next three at once. */
@@ -130,11 +55,14 @@ static void prefetch_search_steps(const hb_source *source, const block_trailer *
     __builtin_prefetch(source->block.data + offset_of(trailer, low + (high - low) * eighth / 8));
 }
 
-/* Enters the last fragment that begins before this column, or else the first of the block that the
- * fence names. If the segment has the row, that is one of its fragments. */
-static int locate(hb_source *source, const row_target *target, hb_slice qualifier) {
-  size_t rank = hb_fence_rank(&source->tail->data, target->row, qualifier);
-  HB_TRY(load_block(source, rank - (rank > 0)));
+HB_INLINE bool is_before(const hb_cell *cell, hb_slice qualifier, int64_t ts) {
+  int order = hb_key_compare(cell->qualifier, qualifier);
+  return order ? order < 0 : cell->ts > ts;
+}
+
+/* Enters the block's last fragment that begins before this version, or else its first. */
+static int search_block(hb_source *source, const row_target *target, hb_slice qualifier,
+                        int64_t ts) {
   block_trailer trailer;
   HB_TRY(read_trailer(source, &trailer));
   size_t low = 0;
@@ -145,11 +73,25 @@ static int locate(hb_source *source, const row_target *target, hb_slice qualifie
     int order = compare_row(&source->fragment, target);
     if (order == 0 && source->fragment.flags & HB_FRAGMENT_CONTINUED) {
       HB_TRY(first_cell(source));
-      order = !source->has_cell || hb_key_compare(source->cell.qualifier, qualifier) >= 0;
+      order = !source->has_cell || !is_before(&source->cell, qualifier, ts);
     }
     *(order <= 0 ? &low : &high) = middle;
   }
   return enter_fragment(source, offset_of(&trailer, low), low);
+}
+
+/* Searches the block that the fence names. If the segment has the row, this enters one of its
+ * fragments. */
+static int locate(hb_source *source, const row_target *target, hb_slice qualifier) {
+  size_t rank = hb_fence_rank(&source->tail->data, target->row, qualifier);
+  HB_TRY(load_block(source, rank - (rank > 0)));
+  return search_block(source, target, qualifier, INT64_MAX);
+}
+
+int hb_segment_source_find_by_fence(hb_source *source, const row_target *target,
+                                    hb_slice qualifier) {
+  HB_TRY(locate(source, target, qualifier));
+  return compare_row(&source->fragment, target) ? SQLITE_OK : begin_row(source);
 }
 
 static int locate_in_row(hb_source *source, hb_slice qualifier) {
@@ -262,35 +204,6 @@ int hb_segment_source_leave_fragment(hb_source *source, bool same_column) {
   return first_cell(source);
 }
 
-/* Passes over the coming cells whose qualifiers plainly lie before a head, reading only their
- * sizes. The fragment's last cell, and anything amiss, are left to be read in full. */
-HB_INLINE void skip_cells_before(hb_source *source, uint64_t head) {
-  const hb_tail *tail = source->tail;
-  const uint8_t *cell = source->next_cell;
-  unsigned left = source->cells_left;
-  for (; left > 1 && *cell & HB_TAG_DICTIONARY; left--) {
-    size_t name, value_size;
-    const uint8_t *at = hb_read_length(hb_read_length(cell + 1, &name), &value_size);
-    at += (*cell >> HB_TAG_TS_SHIFT & HB_TAG_TS_WIDTH) + value_size;
-    if (name >= tail->word_count || tail->words[name].head >= head || at > source->block_end) break;
-    __builtin_prefetch(at + READ_AHEAD);
-    cell = at;
-  }
-  source->next_cell = cell;
-  source->cells_left = left;
-}
-
-/* Stops on the first cell at or after the qualifier; has_cell is cleared if the fragment has none.
- */
-HB_INLINE int scan_fragment(hb_source *source, hb_slice qualifier, uint64_t head) {
-  while (source->has_cell && hb_cell_compare_qualifier(&source->cell, qualifier, head) < 0) {
-    skip_cells_before(source, head);
-    source->has_cell = source->cells_left;
-    if (source->has_cell) HB_TRY(hb_segment_source_read_cell(source));
-  }
-  return SQLITE_OK;
-}
-
 HB_OUTLINE int seek_in_wide_row(hb_source *source, hb_slice qualifier, bool exact) {
   uint64_t head = hb_key_head(qualifier);
   HB_TRY(locate_in_row(source, qualifier));
@@ -319,6 +232,38 @@ int hb_segment_source_seek_column(hb_source *source, hb_slice qualifier, bool on
   HB_TRY(seek_in_wide_row(source, qualifier, exact));
   bool went_back = position_of(source) < before + source->has_cell;
   return went_back ? hb_segment_source_corrupt(source) : SQLITE_OK;
+}
+
+/* The fence has no timestamps, so a column's blocks are told apart by their first cells. */
+static int locate_version(hb_source *source, hb_slice qualifier, hb_slice successor, int64_t ts) {
+  size_t low = source->block_number;
+  for (size_t high = hb_fence_rank(&source->tail->data, source->row, successor); low + 1 < high;) {
+    size_t middle = (low + high) / 2;
+    HB_TRY(load_block(source, middle));
+    HB_TRY(enter_fragment(source, 0, 0));
+    HB_TRY(first_cell(source));
+    *(source->has_cell && is_before(&source->cell, qualifier, ts) ? &low : &high) = middle;
+  }
+  row_target target = target_for(source, source->row);
+  HB_TRY(load_block(source, low));
+  HB_TRY(search_block(source, &target, qualifier, ts));
+  return first_cell(source);
+}
+
+int hb_segment_source_seek_version(hb_source *source, int64_t ts) {
+  HB_TRY(hb_key_successor(&source->scratch, source->cell.qualifier));
+  hb_slice successor = hb_buffer_slice(&source->scratch);
+  hb_slice qualifier = {successor.data, successor.size - 1};
+  for (int walked = 0; source->has_cell && is_before(&source->cell, qualifier, ts); walked++) {
+    if (walked != NEARBY_FRAGMENTS * HB_FRAGMENT_CELLS) {
+      HB_TRY(hb_source_next_cell(source, false));
+      continue;
+    }
+    uint64_t before = position_of(source);
+    HB_TRY(locate_version(source, qualifier, successor, ts));
+    if (position_of(source) < before) return hb_segment_source_corrupt(source);
+  }
+  return SQLITE_OK;
 }
 
 /* Moves to the fragment's first cell of its last column before the qualifier, if it has one.
@@ -367,99 +312,4 @@ int hb_segment_source_column_before(hb_source *source, hb_slice qualifier) {
   HB_TRY(seek_in_wide_row(source, column, true));
   bool arrived = source->has_cell && hb_key_equal(source->cell.qualifier, column);
   return arrived ? SQLITE_OK : hb_segment_source_corrupt(source);
-}
-
-HB_OUTLINE int find_row_by_fence(hb_source *source, const row_target *target,
-                                 const hb_slice *qualifier) {
-  HB_TRY(locate(source, target, qualifier ? *qualifier : hb_key_first));
-  return compare_row(&source->fragment, target) ? SQLITE_OK : begin_row(source);
-}
-
-HB_INLINE size_t slot_block(const hb_row_index *index, uint32_t slot) {
-  return (size_t)((slot & (((uint32_t)1 << index->position_bits) - 1)) >> index->offset_bits) - 1;
-}
-
-HB_INLINE size_t slot_offset(const hb_row_index *index, uint32_t slot) {
-  return slot & (((uint32_t)1 << index->offset_bits) - 1);
-}
-
-/* Advances *at past the next slot that has the row's tag; *slot is 0 if there is none. */
-HB_INLINE int next_match(hb_source *source, uint32_t tag, size_t *at, size_t stop, uint32_t *slot) {
-  const hb_row_index *index = &source->tail->row_index;
-  while (*at < stop) {
-    size_t place = *at < index->slots ? *at : *at - index->slots;
-    hb_block page = {0};
-    HB_TRY(hb_segment_index_page(source->segment, index->first_block + place / HB_ROW_INDEX_PAGE,
-                                 &page));
-    const uint8_t *entry = page.data + place % HB_ROW_INDEX_PAGE * 4;
-    bool decided = false;
-    for (; !decided && entry < page.data + page.size; entry += 4, ++*at) {
-      *slot = hb_load32(entry);
-      decided = !*slot || *slot >> index->position_bits == tag;
-    }
-    hb_block_release(&page);
-    if (decided) return SQLITE_OK;
-  }
-  *slot = 0;
-  return SQLITE_OK;
-}
-
-int hb_segment_source_find_row(hb_source *source, const hb_filter_key *key,
-                               const hb_slice *qualifier) {
-  const hb_row_index *index = &source->tail->row_index;
-  row_target target = target_for(source, key->row);
-  source->row = key->row;
-  source->has_row = source->has_cell = false;
-  if (!index->slots) return find_row_by_fence(source, &target, qualifier);
-  uint32_t tag = hb_row_index_tag(index, key->row_hash);
-  size_t at = hb_hash_reduce(key->row_hash, index->slots);
-  uint32_t slot = source->hint;
-  for (size_t stop = at + index->slots;; slot = 0) {
-    if (!slot) HB_TRY(next_match(source, tag, &at, stop, &slot));
-    if (!slot) return SQLITE_OK;
-    size_t block = slot_block(index, slot);
-    if (block == source->tail->data.count) return find_row_by_fence(source, &target, qualifier);
-    HB_TRY(load_block(source, block));
-    HB_TRY(enter_fragment(source, slot_offset(index, slot), 0));
-    if (compare_row(&source->fragment, &target) == 0) return begin_row(source);
-  }
-}
-
-/* The row's first slot and the end of its page, if that can be read in place. */
-HB_INLINE const uint8_t *home_slot(const hb_image *image, uint64_t row_hash, const uint8_t **end) {
-  const hb_row_index *index = &image->tail.row_index;
-  size_t place = hb_hash_reduce(row_hash, index->slots);
-  hb_block page;
-  if (!index->slots ||
-      !hb_image_block_in_place(image, index->first_block + place / HB_ROW_INDEX_PAGE, &page))
-    return NULL;
-  *end = page.data + page.size;
-  return page.data + place % HB_ROW_INDEX_PAGE * 4;
-}
-
-void hb_segment_prefetch_slot(const hb_segment *segment, uint64_t row_hash) {
-  const uint8_t *end;
-  const uint8_t *entry = home_slot(segment->image, row_hash, &end);
-  if (!entry) return;
-  __builtin_prefetch(entry);
-  __builtin_prefetch(entry + 16);
-}
-
-uint32_t hb_segment_prefetch_row(const hb_segment *segment, uint64_t row_hash) {
-  const hb_image *image = segment->image;
-  const hb_row_index *index = &image->tail.row_index;
-  const uint8_t *end;
-  const uint8_t *entry = home_slot(image, row_hash, &end);
-  if (!entry) return 0;
-  uint32_t tag = hb_row_index_tag(index, row_hash);
-  uint32_t slot;
-  while ((slot = hb_load32(entry)) && slot >> index->position_bits != tag)
-    if ((entry += 4) == end) return 0;
-  size_t number = slot_block(index, slot);
-  hb_block block;
-  if (number >= image->tail.data.count || !hb_image_block_in_place(image, number, &block))
-    return slot;
-  for (size_t line = 0; line < 4; line++)
-    __builtin_prefetch(block.data + slot_offset(index, slot) + line * 64);
-  return slot;
 }

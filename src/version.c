@@ -65,6 +65,7 @@ void hb_version_finish(hb_version *draft) {
     hb_family *family = &draft->families[walk.family];
     family->max_ts = HB_MAX(family->max_ts, segment->record.summary.max_ts);
     draft->spellings |= segment->record.summary.spellings;
+    draft->entries += segment->record.summary.cells;
   }
 }
 

@@ -33,6 +33,7 @@ typedef struct {
   uint64_t checksum;
   hb_buffer retired; /* u64 ids of only copies that await removal */
   /* Derived by hb_version_finish. */
+  uint64_t entries; /* in its segments */
   unsigned spellings;
   bool expires, keeps_history;
 } hb_version;
