@@ -100,6 +100,8 @@ int hb_memstore_add(hb_memstore *memstore, size_t family, hb_slice row, const hb
                       .family = (uint16_t)family,
                       .type = (uint8_t)cell->type,
                       .height = (uint8_t)height};
+  for (size_t level = 0; level < height; level++)
+    *hb_entry_link(entry, level) = NULL;
   append_bytes(append_bytes(append_bytes((uint8_t *)(entry + 1), row), cell->qualifier),
                cell->value);
   memstore->entries[memstore->count++] = entry;

@@ -17,6 +17,7 @@ typedef struct hb_entry {
   uint16_t family;
   uint8_t type, height;
   bool rolled_back;
+  bool continues_row; /* of the previous entry */
 } hb_entry;
 
 typedef struct {
@@ -73,12 +74,17 @@ void hb_memstore_roll_back(hb_memstore *memstore, size_t count);
 /* A copy without the undone entries; *sequence is moved to the same place in it. */
 hb_memstore *hb_memstore_copy(const hb_memstore *memstore, size_t *sequence);
 
-/* Brings the skip list up to date, and one of the memstore's tables too unless that is NULL. */
-int hb_memstore_catch_up(hb_memstore *memstore, hb_entry_table *table);
+int hb_memstore_link_new_entries(hb_memstore *memstore);
+int hb_memstore_hash_new_entries(const hb_memstore *memstore, hb_entry_table *table);
 
-HB_INLINE int hb_memstore_index(hb_memstore *memstore, hb_entry_table *table) {
-  size_t done = table ? table->hashed : memstore->linked;
-  return done == memstore->count ? SQLITE_OK : hb_memstore_catch_up(memstore, table);
+/* Brings the skip list up to date. */
+HB_INLINE int hb_memstore_link(hb_memstore *memstore) {
+  return memstore->linked == memstore->count ? SQLITE_OK : hb_memstore_link_new_entries(memstore);
+}
+
+/* Brings one of the memstore's tables up to date. */
+HB_INLINE int hb_memstore_hash(const hb_memstore *memstore, hb_entry_table *table) {
+  return table->hashed == memstore->count ? SQLITE_OK : hb_memstore_hash_new_entries(memstore, table);
 }
 
 /* The last entry before `key`, given one that is before it, or the head. */
@@ -107,6 +113,10 @@ HB_INLINE hb_slice hb_entry_row(const hb_entry *entry) {
 
 HB_INLINE hb_slice hb_entry_qualifier(const hb_entry *entry) {
   return (hb_slice){(const uint8_t *)(entry + 1) + entry->row_size, entry->qualifier_size};
+}
+
+HB_INLINE bool hb_entries_share_row(const hb_entry *a, const hb_entry *b) {
+  return a->family == b->family && hb_key_equal(hb_entry_row(a), hb_entry_row(b));
 }
 
 HB_INLINE void hb_entry_cell(const hb_entry *entry, hb_cell *cell) {

@@ -25,7 +25,11 @@ static void link_sorted(hb_memstore *memstore, const hb_sort_item *items, size_t
       while (next_precedes(at, stale - 1, entry))
         at = *hb_entry_link(at, stale - 1);
     hb_entry *after = *hb_entry_link(before[0], 0);
-    if (after) after->previous = entry;
+    entry->continues_row = before[0] != memstore->head && hb_entries_share_row(before[0], entry);
+    if (after) {
+      after->previous = entry;
+      after->continues_row = hb_entries_share_row(entry, after);
+    }
     entry->previous = before[0];
     for (size_t level = 0; level < entry->height; level++) {
       *hb_entry_link(entry, level) = *hb_entry_link(before[level], level);
@@ -35,7 +39,7 @@ static void link_sorted(hb_memstore *memstore, const hb_sort_item *items, size_t
   }
 }
 
-static int link_new_entries(hb_memstore *memstore) {
+int hb_memstore_link_new_entries(hb_memstore *memstore) {
   size_t count = memstore->count - memstore->linked;
   hb_sort_item few[32];
   hb_sort_item *items =
@@ -104,7 +108,7 @@ static int make_room(const hb_memstore *memstore, hb_entry_table *table, size_t 
   return SQLITE_OK;
 }
 
-static int hash_new_entries(const hb_memstore *memstore, hb_entry_table *table) {
+int hb_memstore_hash_new_entries(const hb_memstore *memstore, hb_entry_table *table) {
   HB_TRY(make_room(memstore, table, table->key_count + memstore->count - table->hashed));
   for (; table->hashed < memstore->count; table->hashed++) {
     const hb_entry *entry = memstore->entries[table->hashed];
@@ -117,9 +121,4 @@ static int hash_new_entries(const hb_memstore *memstore, hb_entry_table *table) 
       *slot = (hb_entry_slot){(uint32_t)hash, entry->sequence + 1};
   }
   return SQLITE_OK;
-}
-
-int hb_memstore_catch_up(hb_memstore *memstore, hb_entry_table *table) {
-  if (memstore->linked < memstore->count) HB_TRY(link_new_entries(memstore));
-  return table ? hash_new_entries(memstore, table) : SQLITE_OK;
 }

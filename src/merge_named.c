@@ -76,7 +76,7 @@ int hb_merge_look_up_row(hb_merge *merge) {
   merge->column_hashed = merge->scope.column;
   if (lookup->entry) {
     hb_source *source = hb_merge_memstore_source(merge);
-    hb_memstore_source_enter_row(source, lookup->entry);
+    HB_TRY(hb_memstore_source_enter(source, lookup->entry));
     make_present(merge, source, false);
   }
   for (size_t i = 0; i < lookup->count; i++) {

@@ -35,7 +35,8 @@ static int index_memstore(hb_lookup_scope *scope, hb_memstore *memstore, bool na
   bool by_column = scope->column && !memstore->has_row_markers;
   hb_entry_table *table = by_column ? &memstore->columns : &memstore->rows;
   scope->entries = table;
-  return hb_memstore_index(memstore, named_rows ? table : NULL);
+  if (!named_rows || !by_column) HB_TRY(hb_memstore_link(memstore));
+  return named_rows ? hb_memstore_hash(memstore, table) : SQLITE_OK;
 }
 
 int hb_merge_start(hb_merge *merge, const hb_merge_input *input) {

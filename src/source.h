@@ -48,7 +48,7 @@ typedef struct {
   unsigned spellings;
 
   /* Within the memstore. */
-  const hb_memstore *memstore;
+  hb_memstore *memstore;
   size_t family, visible;
   const hb_entry *entry, *row_entry;
 
@@ -83,10 +83,10 @@ void hb_memstore_source_seek_row(hb_source *source, hb_slice row);
 void hb_memstore_source_row_before(hb_source *source, hb_slice row);
 void hb_memstore_source_next_row(hb_source *source);
 void hb_memstore_source_previous_row(hb_source *source);
-void hb_memstore_source_enter_row(hb_source *source, const hb_entry *first);
-void hb_memstore_source_next_cell(hb_source *source);
+int hb_memstore_source_enter(hb_source *source, const hb_entry *first);
+int hb_memstore_source_next_cell(hb_source *source);
 void hb_memstore_source_seek_column(hb_source *source, hb_slice qualifier, bool onward);
-void hb_memstore_source_seek_version(hb_source *source, int64_t ts);
+int hb_memstore_source_seek_version(hb_source *source, int64_t ts);
 void hb_memstore_source_column_before(hb_source *source, hb_slice qualifier);
 
 /* The segment must be open. */
@@ -149,13 +149,10 @@ HB_INLINE int hb_segment_source_read_cell(hb_source *source) {
 /* With `same_column`, a source may end the row rather than read a block for a later column. */
 HB_INLINE int hb_source_next_cell(hb_source *source, bool same_column) {
   if (source->cells_left) return hb_segment_source_read_cell(source);
-  if (!source->run) {
-    hb_memstore_source_next_cell(source);
-  } else if (source->fragment.flags & HB_FRAGMENT_MORE) {
+  if (!source->run) return hb_memstore_source_next_cell(source);
+  if (source->fragment.flags & HB_FRAGMENT_MORE)
     return hb_segment_source_leave_fragment(source, same_column);
-  } else {
-    source->has_cell = false;
-  }
+  source->has_cell = false;
   return SQLITE_OK;
 }
 

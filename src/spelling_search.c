@@ -51,7 +51,7 @@ static int search_family(const search *s, const hb_state *state, size_t index, h
     HB_TRY(search_source(s, source));
   }
   if (!(state->memstore->spellings & HB_SPELLS_ODDLY)) return SQLITE_OK;
-  HB_TRY(hb_memstore_index(state->memstore, NULL));
+  HB_TRY(hb_memstore_link(state->memstore));
   source->run = NULL;
   source->family = index;
   return search_source(s, source);
