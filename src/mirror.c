@@ -1,7 +1,6 @@
 #include "mirror.h"
 
 #include "options.h"
-#include "packer.h"
 
 static size_t part_count(const hb_segment *segment) {
   return (segment->record.seal.size + HB_MIRROR_PART - 1) / HB_MIRROR_PART;
@@ -23,15 +22,22 @@ static int read_original(hb_segment *segment, size_t part, hb_buffer *scratch, h
   return hb_segment_read(segment, part * HB_MIRROR_PART, part_size(segment, part), scratch, bytes);
 }
 
+/* Submits the parts from *next on that are still to be compressed, while the packer has room. */
+static int feed(hb_segment *segment, hb_packer *packer, size_t *next) {
+  for (hb_packer_slot *slot; *next < part_count(segment) && (slot = hb_packer_free_slot(packer)); ++*next) {
+    if (hb_prepacked_part(&segment->prepacked, *next).size) continue;
+    HB_TRY(read_original(segment, *next, &slot->scratch, &slot->raw));
+    HB_TRY(hb_packer_submit(packer));
+  }
+  return SQLITE_OK;
+}
+
 static int write_parts(hb_segment *segment, hb_packer *packer) {
-  for (size_t part = 0; part < part_count(segment); part++) {
-    for (hb_packer_slot *slot;
-         packer->submitted < part_count(segment) && (slot = hb_packer_free_slot(packer));) {
-      HB_TRY(read_original(segment, packer->submitted, &slot->scratch, &slot->raw));
-      HB_TRY(hb_packer_submit(packer));
-    }
+  for (size_t part = 0, next = 0; part < part_count(segment); part++) {
+    HB_TRY(feed(segment, packer, &next));
     hb_parameters row = part_key(segment, part);
-    HB_TRY(hb_packer_collect(packer, &row.data));
+    row.data = hb_prepacked_part(&segment->prepacked, part);
+    if (!row.data.size) HB_TRY(hb_packer_collect(packer, &row.data));
     HB_TRY(hb_catalog_run(&segment->site->catalog, HB_WRITE_MIRROR, row, NULL, NULL));
   }
   return SQLITE_OK;
@@ -42,6 +48,7 @@ int hb_mirror_write(hb_segment *segment) {
   hb_packer_start(&packer, part_count(segment) > 1);
   int rc = write_parts(segment, &packer);
   hb_packer_stop(&packer);
+  hb_prepacked_free(&segment->prepacked);
   return rc;
 }
 

@@ -4,9 +4,6 @@
 
 #include "segment.h"
 
-/* A row of the mirror holds this much of a segment, or its end. */
-#define HB_MIRROR_PART ((size_t)512 << 10)
-
 int hb_mirror_write(hb_segment *segment);
 int hb_mirror_delete(hb_segment *segment);
 

@@ -3,6 +3,7 @@
 #define HB_OUTPUT_H
 
 #include "format.h"
+#include "prepack.h"
 
 /* Start with `fd` set, to -1 for memory, and the rest zero. The caller closes the file. */
 typedef struct {
@@ -12,6 +13,8 @@ typedef struct {
   size_t memory_size;
   uint64_t size; /* so far, `pending` included */
   hb_buffer pending;
+  hb_buffer offered; /* what was pending before, while `prepack` works on it */
+  hb_prepack prepack;
 } hb_output;
 
 int hb_output_write(hb_output *output, hb_slice bytes);

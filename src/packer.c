@@ -72,6 +72,13 @@ int hb_packer_submit(hb_packer *packer) {
   return SQLITE_OK;
 }
 
+size_t hb_packer_withdraw(hb_packer *packer) {
+  pthread_mutex_lock(&packer->mutex);
+  packer->submitted = packer->claimed;
+  pthread_mutex_unlock(&packer->mutex);
+  return packer->submitted - packer->collected;
+}
+
 int hb_packer_collect(hb_packer *packer, hb_slice *packed) {
   hb_packer_slot *slot = &packer->slots[packer->collected++ % HB_PACKER_SLOTS];
   pthread_mutex_lock(&packer->mutex);

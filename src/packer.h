@@ -8,6 +8,9 @@
 
 #include <pthread.h>
 
+/* A row of the mirror holds this much of a segment, or its end. */
+#define HB_MIRROR_PART ((size_t)512 << 10)
+
 #define HB_PACKER_SLOTS 4
 
 typedef struct {
@@ -35,6 +38,9 @@ void hb_packer_stop(hb_packer *packer);
 /* The slot to fill in and submit next; NULL until one is collected. */
 hb_packer_slot *hb_packer_free_slot(hb_packer *packer);
 int hb_packer_submit(hb_packer *packer);
+
+/* Takes back the parts that have not been begun. Returns how many are left to collect. */
+size_t hb_packer_withdraw(hb_packer *packer);
 
 /* The oldest part submitted, compressed. It lasts until the next submission. */
 int hb_packer_collect(hb_packer *packer, hb_slice *packed);

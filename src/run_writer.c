@@ -66,6 +66,8 @@ static int add_segment(const hb_job *job, hb_segment_writer *writer, hb_file_nam
                               {writer->output.size, writer->tail_size, writer->tail_checksum}};
   hb_segment *segment = hb_segment_new(job->site, &record);
   if (!segment) return SQLITE_NOMEM;
+  segment->prepacked = writer->output.prepack.result;
+  writer->output.prepack.result = (hb_prepacked){0};
   int rc = open_written(segment, &writer->output, path);
   if (rc == SQLITE_OK && writer->options->cache_on_write) rc = cache_filters(segment);
   if (rc == SQLITE_OK) rc = hb_run_append(run, segment);
@@ -86,6 +88,7 @@ static int write_to(const hb_job *job, hb_merge *merge, hb_segment_goal goal, hb
   site->error = NULL;
   hb_segment_writer *writer = hb_segment_writer_new(fd, options, error_rate);
   if (writer) writer->output.will_sync = name.owner;
+  if (writer && !name.owner) writer->output.prepack.result.held = &site->prepacked_bytes;
   int rc = writer ? copy_cells(site, merge, goal, writer) : SQLITE_NOMEM;
   if (path) {
     int closed = hb_os_close(fd);

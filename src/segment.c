@@ -44,6 +44,7 @@ void hb_segment_release(hb_segment *segment) {
   hb_image_release(segment->image);
   for (size_t i = 0; i < HB_COUNT(segment->damaged); i++)
     hb_image_release(segment->damaged[i]);
+  hb_prepacked_free(&segment->prepacked);
   sqlite3_free(segment->unpacked);
   sqlite3_free(segment);
 }

@@ -4,6 +4,7 @@
 #define HB_SEGMENT_H
 
 #include "image.h"
+#include "prepack.h"
 #include "site.h"
 
 /* A segment's entry in the manifest. */
@@ -23,6 +24,7 @@ struct hb_segment {
   size_t references;
   /* Until a manifest names the segment, the process that made it; its file then goes with it. */
   pid_t unpublished_in;
+  hb_prepacked prepacked;
   /* Damaged images stay, since cursors may point into them: the first file, and the rebuilt one. */
   hb_image *damaged[2];
   uint8_t *unpacked; /* for an image filled from the mirror on demand, a flag per part */

@@ -21,6 +21,7 @@ typedef struct {
   hb_catalog catalog;
   hb_directory directory;
   hb_codec codec;
+  size_t prepacked_bytes;
   int64_t storage;
   const char *row_type; /* as the schema declares it; NULL if any will do */
   bool mapped;
