@@ -9,7 +9,8 @@
 #define BASE_PACE 3
 #define RUNS_PER_EXTRA_PACE 6
 
-/* A merge holds its inputs and its output at once, so it hurries while much is obsolete. */
+/* A merge holds its inputs and its output at once, so it hurries while much is obsolete. A
+ * family that only grows will soon need that room anyway. */
 #define CATCH_UP_STEPS 4
 
 /* A job on a draft. Its reads are not the user's, so the counters are put back after it. */
@@ -67,11 +68,13 @@ static int flush_memstore(maintenance *m, size_t discarded) {
 static int pay_for_compaction(maintenance *m, size_t flushed) {
   const hb_version *draft = m->job.draft;
   for (size_t i = 0; i < draft->options.family_count; i++) {
-    size_t pace = BASE_PACE + draft->families[i].count / RUNS_PER_EXTRA_PACE;
+    const hb_family *family = &draft->families[i];
+    bool only_grows = draft->options.families[i].ttl == HB_UNLIMITED &&
+                      !(family->count && family->runs[family->count - 1].garbage);
+    size_t pace = BASE_PACE + family->count / RUNS_PER_EXTRA_PACE;
     int64_t budget = (int64_t)(HB_MAX(flushed, (size_t)draft->options.flush_size) * pace);
     HB_TRY(hb_compact_some(&m->job, i, HB_FAN_IN, HB_SEGMENT_TARGET, &budget, &m->changed));
-    for (int extra = 0; extra < CATCH_UP_STEPS && hb_policy_is_behind(&draft->families[i]);
-         extra++) {
+    for (int extra = 0; extra < CATCH_UP_STEPS && !only_grows && hb_policy_is_behind(family); extra++) {
       budget = 1;
       HB_TRY(hb_compact_some(&m->job, i, HB_FAN_IN, HB_SEGMENT_TARGET, &budget, &m->changed));
     }

@@ -158,7 +158,7 @@ int hb_compact_some(const hb_job *job, size_t index, size_t fan_in, uint64_t ste
                     int64_t *budget, bool *changed) {
   hb_family *family = &job->draft->families[index];
   merging m = {job, index, family, &job->draft->options.families[index], 0, 0};
-  while (*budget > 0) {
+  for (uint64_t size = step_size; *budget > 0;) {
     hb_run_window window = hb_policy_choose(job, index, fan_in);
     if (window.count) HB_TRY(begin_merge(family, window));
     /* The newest merge is the smallest, and so takes runs away soonest. */
@@ -167,8 +167,10 @@ int hb_compact_some(const hb_job *job, size_t index, size_t fan_in, uint64_t ste
     if (!m.inputs) break;
     uint64_t work;
     *changed = true;
-    HB_TRY(step(&m, step_size, &work));
+    HB_TRY(step(&m, size, &work));
     *budget -= (int64_t)work + 1;
+    /* A whole step on top of a merge's last one would make this commit twice as slow. */
+    if (work) size = HB_MIN(HB_MAX((uint64_t)*budget, step_size / 4 + 1), step_size);
   }
   return SQLITE_OK;
 }
