@@ -6,8 +6,8 @@
 #define NO_FAMILY (SIZE_MAX - 1)
 
 /* A flush pays for compacting this many times its size, and for more while runs pile up. */
-#define BASE_PACE 3
-#define RUNS_PER_EXTRA_PACE 6
+#define BASE_PACE 4
+#define RUNS_PER_EXTRA_PACE 10
 
 /* A merge holds its inputs and its output at once, so it hurries while much is obsolete. A
  * family that only grows will soon need that room anyway. */

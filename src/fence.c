@@ -68,15 +68,24 @@ void hb_fence_decode(hb_decoder *decoder, hb_fence *fence) {
   }
 }
 
-/* Without branches, since which way a step goes cannot be predicted. */
-static size_t heads_below(const hb_fence *fence, uint64_t head) {
+HB_INLINE size_t is_below(const hb_fence *fence, size_t index, uint64_t head) {
+  return hb_load64(fence->heads + index * 8) < head;
+}
+
+/* Without branches, since which way a step goes cannot be predicted, and by quarters, since a
+ * step's three reads wait together. */
+HB_INLINE size_t heads_below(const hb_fence *fence, uint64_t head) {
   size_t low = 0;
-  for (size_t span = fence->count; span > 1;) {
-    size_t half = span / 2;
-    low += half & (0 - (size_t)(hb_load64(fence->heads + (low + half - 1) * 8) < head));
-    span -= half;
+  size_t span = fence->count;
+  for (size_t quarter; (quarter = span / 4); span -= quarter * 3) {
+    low += quarter * (is_below(fence, low + quarter - 1, head) +
+                      is_below(fence, low + quarter * 2 - 1, head) +
+                      is_below(fence, low + quarter * 3 - 1, head));
   }
-  return low + (hb_load64(fence->heads + low * 8) < head);
+  size_t below = low;
+  for (size_t i = 0; i < span; i++)
+    below += is_below(fence, low + i, head);
+  return below;
 }
 
 size_t hb_fence_rank(const hb_fence *fence, hb_slice row, hb_slice qualifier) {

@@ -11,6 +11,11 @@ uint64_t hb_hash_column(uint64_t row_hash, hb_slice qualifier);
 
 uint64_t hb_checksum(hb_slice bytes, uint64_t seed);
 
+#if defined(__x86_64__) && !defined(__clang__)
+#define HB_CHECKSUM_AVX2
+uint64_t hb_checksum_avx2(hb_slice bytes, uint64_t seed);
+#endif
+
 /* Maps a hash's high half evenly onto 0 to count - 1. */
 HB_INLINE size_t hb_hash_reduce(uint64_t hash, size_t count) {
   return (size_t)(((hash >> 32) * count) >> 32);

@@ -4,6 +4,9 @@
 
 /* Walking this far through a wide row is cheaper than a search. */
 #define NEARBY_FRAGMENTS 2
+#define NEARBY_VERSIONS 64
+
+#define RANGE_READ_AHEAD 1024
 
 typedef struct {
   const uint8_t *offsets;
@@ -46,6 +49,12 @@ HB_INLINE int spell_row(hb_source *source) {
 HB_INLINE int enter_row(hb_source *source) {
   HB_TRY(spell_row(source));
   return begin_row(source);
+}
+
+/* A processor is slow to notice a short walk through memory, or one that goes backwards by rows. */
+HB_INLINE void prefetch_around(const hb_source *source, size_t offset, ptrdiff_t from, ptrdiff_t to) {
+  for (; from < to; from += 64)
+    __builtin_prefetch((const void *)((uintptr_t)source->block.data + offset + (uintptr_t)from));
 }
 
 /* A binary search would wait for memory at every step, so it fetches its next three at once. */
@@ -117,7 +126,9 @@ static int previous_fragment(hb_source *source) {
   HB_TRY(read_trailer(source, &trailer));
   if (!ordinal) ordinal = trailer.count;
   if (ordinal > trailer.count) return hb_segment_source_corrupt(source);
-  return enter_fragment(source, offset_of(&trailer, ordinal - 1), ordinal - 1);
+  size_t offset = offset_of(&trailer, ordinal - 1);
+  prefetch_around(source, offset, -RANGE_READ_AHEAD, -RANGE_READ_AHEAD / 2);
+  return enter_fragment(source, offset, ordinal - 1);
 }
 
 /* From the last fragment of a row. */
@@ -136,6 +147,7 @@ HB_INLINE int step_to_next_row(hb_source *source) {
 int hb_segment_source_seek_row(hb_source *source, hb_slice row) {
   row_target target = target_for(source, row);
   HB_TRY(locate(source, &target, hb_key_first));
+  prefetch_around(source, source->offset, 0, RANGE_READ_AHEAD);
   if (compare_row(&source->fragment, &target) >= 0) return enter_row(source);
   HB_TRY(first_cell(source));
   return step_to_next_row(source);
@@ -172,6 +184,7 @@ static int step_to_previous_row(hb_source *source) {
 int hb_segment_source_row_before(hb_source *source, hb_slice row) {
   row_target target = target_for(source, row);
   HB_TRY(locate(source, &target, hb_key_first));
+  prefetch_around(source, source->offset, -RANGE_READ_AHEAD, RANGE_READ_AHEAD / 4);
   if (compare_row(&source->fragment, &target) >= 0) return step_to_previous_row(source);
   return enter_row_from_within(source);
 }
@@ -254,8 +267,10 @@ int hb_segment_source_seek_version(hb_source *source, int64_t ts) {
   HB_TRY(hb_key_successor(&source->scratch, source->cell.qualifier));
   hb_slice successor = hb_buffer_slice(&source->scratch);
   hb_slice qualifier = {successor.data, successor.size - 1};
+  prefetch_around(source, source->offset, 0, RANGE_READ_AHEAD);
   for (int walked = 0; source->has_cell && is_before(&source->cell, qualifier, ts); walked++) {
-    if (walked != NEARBY_FRAGMENTS * HB_FRAGMENT_CELLS) {
+    if (walked != NEARBY_VERSIONS) {
+      __builtin_prefetch(source->next_cell + RANGE_READ_AHEAD);
       HB_TRY(hb_source_next_cell(source, false));
       continue;
     }
