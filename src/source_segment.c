@@ -154,6 +154,13 @@ int hb_segment_source_seek_row(hb_source *source, hb_slice row) {
 }
 
 static int skip_wide_row(hb_source *source) {
+  for (int walked = 0; walked < NEARBY_FRAGMENTS && !(source->fragment.flags & HB_FRAGMENT_LAST); walked++) {
+    skip_cells_before(source, UINT64_MAX);
+    while (source->cells_left)
+      HB_TRY(hb_segment_source_read_cell(source));
+    HB_TRY(hb_segment_source_leave_fragment(source, false));
+    if (!(source->fragment.flags & HB_FRAGMENT_MORE)) return step_to_next_row(source);
+  }
   HB_TRY(hb_key_successor(&source->scratch, source->row));
   return hb_segment_source_seek_row(source, hb_buffer_slice(&source->scratch));
 }
