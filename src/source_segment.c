@@ -7,6 +7,7 @@
 #define NEARBY_VERSIONS 64
 
 #define RANGE_READ_AHEAD 1024
+#define USUAL_TRAILER 640
 
 typedef struct {
   const uint8_t *offsets;
@@ -73,6 +74,7 @@ HB_INLINE bool is_before(const hb_cell *cell, hb_slice qualifier, int64_t ts) {
 static int search_block(hb_source *source, const row_target *target, hb_slice qualifier,
                         int64_t ts) {
   block_trailer trailer;
+  prefetch_around(source, source->block.size, -USUAL_TRAILER, 0);
   HB_TRY(read_trailer(source, &trailer));
   size_t low = 0;
   for (size_t high = trailer.count, steps = 0; high - low > 1; steps++) {
