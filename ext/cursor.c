@@ -132,7 +132,8 @@ int hb_cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int co
     sqlite3_result_int64(context, found->next_ts);
     break;
   case HB_COLUMN_COMMAND:
-    sqlite3_result_blob(context, &(hb_rank){found->version, found->next_ts}, sizeof(hb_rank), SQLITE_TRANSIENT);
+    sqlite3_result_blob(context, &(hb_rank){found->version, found->next_ts}, sizeof(hb_rank),
+                        SQLITE_TRANSIENT);
     break;
   case HB_COLUMN_KEY:
     return hb_cell_key_result(found, &cursor->key, context);

@@ -8,6 +8,7 @@
 
 enum {
   SMALLEST_HBASE_BLOCK = 1024,
+  HBASE_DEFAULT_BLOCK = 65536,
   /* A chunk's size is rounded up to a multiple of 2^max_fold. */
   LARGEST_MAX_FOLD = 24,
 };
@@ -142,7 +143,8 @@ static hb_hfile_settings settings_of(const hb_family_options *family, hb_hfile_c
   };
   return (hb_hfile_settings){
       .codec = codec ? codec : codecs[family->compression],
-      .block_size = (size_t)HB_MAX(family->block_size, SMALLEST_HBASE_BLOCK),
+      .block_size = family->block_size ? (size_t)HB_MAX(family->block_size, SMALLEST_HBASE_BLOCK)
+                                       : HBASE_DEFAULT_BLOCK,
       .bloom = {blooms[family->bloom], (size_t)family->prefix_length},
       .error_rate = (double)family->error_rate * HB_ERROR_RATE_UNIT,
       .bloom_block_size = (size_t)family->bloom_block_size,

@@ -137,8 +137,8 @@ static int change_cell(const change *c) {
   HB_TRY(
       hb_value_qualifier(store, c->columns[HB_CELLS_QUALIFIER], &view->qualifier, &to.qualifier));
   HB_TRY(hb_value_cell(store, c->columns[HB_CELLS_VALUE], &packed, &value));
-  bool moves = c->old_key && !(hb_slice_equal(to.row, old.row) &&
-                               hb_slice_equal(to.qualifier, old.qualifier));
+  bool moves = c->old_key &&
+               !(hb_slice_equal(to.row, old.row) && hb_slice_equal(to.qualifier, old.qualifier));
   if (moves) HB_TRY(hb_store_delete_column(store, old));
   bool only_new =
       c->old_key ? moves && c->on_conflict != SQLITE_REPLACE : c->on_conflict == SQLITE_IGNORE;

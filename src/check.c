@@ -31,7 +31,8 @@ static int check_column(segment_check *c, hb_filter_key *key) {
   key->column_hash = hb_hash_column(key->row_hash, cell->qualifier);
   HB_TRY(check_filter(c, HB_COLUMN_FILTER, key));
   HB_TRY(hb_source_seek_column(&c->finder, cell->qualifier, true, true));
-  bool indexed = c->walker.tail->row_index.has_columns && c->walker.fragment.flags & HB_FRAGMENT_CONTINUED;
+  bool indexed =
+      c->walker.tail->row_index.has_columns && c->walker.fragment.flags & HB_FRAGMENT_CONTINUED;
   if (indexed) HB_TRY(hb_segment_source_find(&c->prober, key, true));
   if (!is_on_cell(&c->finder, cell) || (indexed && !is_on_cell(&c->prober, cell)))
     return hb_segment_corrupt(c->segment, "has an index that misses one of its columns");

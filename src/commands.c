@@ -74,7 +74,8 @@ static int pay_for_compaction(maintenance *m, size_t flushed) {
     size_t pace = BASE_PACE + family->count / RUNS_PER_EXTRA_PACE;
     int64_t budget = (int64_t)(HB_MAX(flushed, (size_t)draft->options.flush_size) * pace);
     HB_TRY(hb_compact_some(&m->job, i, HB_FAN_IN, HB_SEGMENT_TARGET, &budget, &m->changed));
-    for (int extra = 0; extra < CATCH_UP_STEPS && !only_grows && hb_policy_is_behind(family); extra++) {
+    for (int extra = 0; extra < CATCH_UP_STEPS && !only_grows && hb_policy_is_behind(family);
+         extra++) {
       budget = 1;
       HB_TRY(hb_compact_some(&m->job, i, HB_FAN_IN, HB_SEGMENT_TARGET, &budget, &m->changed));
     }

@@ -17,9 +17,9 @@ enum {
   HB_FRAGMENT_CELLS = 15,
   HB_FRAGMENT_ROW_MARKER = 16, /* in a row's first fragment */
   HB_FRAGMENT_MID_COLUMN = 16, /* in a later one: its first column began earlier */
-  HB_FRAGMENT_CONTINUED = 32, /* the row began in an earlier fragment */
-  HB_FRAGMENT_MORE = 64,      /* the row goes on in the next */
-  HB_FRAGMENT_LAST = 128      /* of its block */
+  HB_FRAGMENT_CONTINUED = 32,  /* the row began in an earlier fragment */
+  HB_FRAGMENT_MORE = 64,       /* the row goes on in the next */
+  HB_FRAGMENT_LAST = 128       /* of its block */
 };
 
 /* Offsets take two bytes in a block of at most this size, and otherwise four. */

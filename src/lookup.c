@@ -85,7 +85,8 @@ void hb_lookup_test(hb_lookup *lookup, hb_lookup_scope *scope) {
         !(candidate->has_row_markers && candidate->gate == HB_COLUMN_FILTER))
       continue;
     candidate->verdict = (uint8_t)verdict;
-    if (!lookup->slots_fetched) hb_segment_prefetch_slots(candidate->segment, &lookup->key, scope->column);
+    if (!lookup->slots_fetched)
+      hb_segment_prefetch_slots(candidate->segment, &lookup->key, scope->column);
     lookup->candidates[kept++] = *candidate;
   }
   lookup->count = kept;

@@ -14,7 +14,7 @@ typedef struct {
   const hb_run *runs; /* oldest first */
   size_t run_count;
   hb_router *routers;            /* as in hb_family; may be NULL */
-  hb_memstore *memstore;   /* may be NULL */
+  hb_memstore *memstore;         /* may be NULL */
   const hb_entry_table *entries; /* the memstore's, to look in */
   size_t family;
   const hb_slice *column; /* if exactly one is asked for */

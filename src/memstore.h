@@ -84,7 +84,8 @@ HB_INLINE int hb_memstore_link(hb_memstore *memstore) {
 
 /* Brings one of the memstore's tables up to date. */
 HB_INLINE int hb_memstore_hash(const hb_memstore *memstore, hb_entry_table *table) {
-  return table->hashed == memstore->count ? SQLITE_OK : hb_memstore_hash_new_entries(memstore, table);
+  return table->hashed == memstore->count ? SQLITE_OK
+                                          : hb_memstore_hash_new_entries(memstore, table);
 }
 
 /* The last entry before `key`, given one that is before it, or the head. */

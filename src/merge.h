@@ -40,7 +40,7 @@ typedef struct {
   uint64_t head; /* of the current column */
   hb_slice column;
   size_t skipped;
-  int64_t skip_above; /* newer puts cannot change a result, so they need not be read */
+  int64_t skip_above;   /* newer puts cannot change a result, so they need not be read */
   const hb_range *span; /* NULL for a single column */
 
   hb_lookup_scope scope;

@@ -133,7 +133,8 @@ int hb_merge_open_column(hb_merge *merge) {
   if (named_row && !source->marker_known) HB_TRY(look_for_row_marker(merge, index));
   hb_verdict verdict = HB_NO_FILTER;
   if (source->run) {
-    if (source->lacks_row || is_out_of_time(merge, &source->segment->record.summary)) return SQLITE_OK;
+    if (source->lacks_row || is_out_of_time(merge, &source->segment->record.summary))
+      return SQLITE_OK;
     HB_TRY(column_verdict(merge, source, &verdict));
     if (verdict == HB_ABSENT) return SQLITE_OK;
     counters->seeks++;

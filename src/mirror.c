@@ -24,7 +24,8 @@ static int read_original(hb_segment *segment, size_t part, hb_buffer *scratch, h
 
 /* Submits the parts from *next on that are still to be compressed, while the packer has room. */
 static int feed(hb_segment *segment, hb_packer *packer, size_t *next) {
-  for (hb_packer_slot *slot; *next < part_count(segment) && (slot = hb_packer_free_slot(packer)); ++*next) {
+  for (hb_packer_slot *slot; *next < part_count(segment) && (slot = hb_packer_free_slot(packer));
+       ++*next) {
     if (hb_prepacked_part(&segment->prepacked, *next).size) continue;
     HB_TRY(read_original(segment, *next, &slot->scratch, &slot->raw));
     HB_TRY(hb_packer_submit(packer));

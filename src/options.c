@@ -27,7 +27,7 @@ const hb_option hb_option_table[] = {
     {FAMILY(min_versions, NULL), NUMBER(HB_WHOLE, 0, 0, INT32_MAX)},
     {FAMILY(ttl, NULL), HB_WHOLE, HB_UNLIMITED, 1, INT32_MAX, NULL, "FOREVER"},
     {FAMILY(compression, NULL), KEYWORDS(HB_COMPRESSION_NONE, hb_compression_names)},
-    {FAMILY(block_size, "BLOCKSIZE"), NUMBER(HB_SIZE, 16 << 10, 1, 16 << 20)},
+    {FAMILY(block_size, "BLOCKSIZE"), NUMBER(HB_SIZE, 0, 1, 16 << 20)},
     {TABLE(row_type, NULL), KEYWORDS(HB_ROW_TEXT, hb_row_type_names)},
     {TABLE(flush_size, "MEMSTORE_FLUSHSIZE"), NUMBER(HB_SIZE, 4 << 20, 1, 256 << 20)},
     {TABLE(auto_compact, "COMPACTION_ENABLED"), BOOLEAN(1)},

@@ -35,7 +35,7 @@ typedef struct {
   int64_t min_versions;
   int64_t ttl; /* seconds */
   int64_t compression;
-  int64_t block_size;
+  int64_t block_size; /* 0 if unset: see hb_family_block_size */
   size_t name_size;
   char name[HB_FAMILY_NAME_LIMIT + 1 + HB_PADDING];
 } hb_family_options;
@@ -73,6 +73,12 @@ static inline int64_t *hb_option_field(const hb_option *option, const void *owne
 
 static inline hb_slice hb_family_name(const hb_family_options *family) {
   return (hb_slice){(const uint8_t *)family->name, family->name_size};
+}
+
+/* A lookup may have to unpack a whole compressed block, so those are smaller by default. */
+static inline size_t hb_family_block_size(const hb_family_options *family) {
+  if (family->block_size) return (size_t)family->block_size;
+  return family->compression == HB_COMPRESSION_NONE ? 16 << 10 : 4 << 10;
 }
 
 /* The defaults, with no family. */

@@ -35,7 +35,8 @@ static bool is_wasteful(const hb_job *job, size_t index) {
     garbage += (double)HB_MAX(family->runs[i].garbage, 0);
     garbage += expired_weight(&family->runs[i], expired_below);
   }
-  return garbage * GARBAGE_SHARE > total && garbage > (double)HB_MIN(job->draft->options.flush_size / 2, LEAST_GARBAGE);
+  return garbage * GARBAGE_SHARE > total &&
+         garbage > (double)HB_MIN(job->draft->options.flush_size / 2, LEAST_GARBAGE);
 }
 
 /* A third of the entries are markers once half of the cells have been deleted. */

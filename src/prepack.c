@@ -2,10 +2,15 @@
 
 #include <unistd.h>
 
-#define HELD_LIMIT (24 << 20)
+#define HELD_LIMIT (12 << 20)
+
+/* Getting ahead is optional, so it takes none of a heap that the host has limited. */
+static bool has_room(const hb_prepacked *packed) {
+  return packed->held && *packed->held < HELD_LIMIT && !sqlite3_soft_heap_limit64(-1);
+}
 
 int hb_prepack_offer(hb_prepack *prepack, uint64_t offset, hb_slice bytes) {
-  if (!prepack->result.held || *prepack->result.held >= HELD_LIMIT) return SQLITE_OK;
+  if (!has_room(&prepack->result)) return SQLITE_OK;
   if (!prepack->started) hb_packer_start(&prepack->packer, sysconf(_SC_NPROCESSORS_ONLN) > 1);
   prepack->started = true;
   if (!prepack->packer.has_helper) return SQLITE_OK;

@@ -7,8 +7,11 @@
 #define PROBE_LIMIT 4096
 #define PREFETCH_DISTANCE 16
 
-/* Bounds the memory that one huge row can take; past it, no column is indexed. */
-#define COLUMN_LIMIT (1 << 21)
+/* These bound the memory that an index takes to build. A segment cannot end within a row, so if
+ * one takes it past the last limit, no column is indexed. */
+#define ENOUGH_ROWS (1 << 20)
+#define ENOUGH_COLUMNS (1 << 19)
+#define COLUMN_LIMIT (3 << 18)
 
 typedef struct {
   uint64_t hash;
@@ -16,7 +19,6 @@ typedef struct {
 } key_place;
 
 static int add_place(hb_row_index_writer *writer, hb_buffer *places, key_place place) {
-  writer->keys++;
   writer->largest_offset = HB_MAX(writer->largest_offset, place.offset);
   return hb_buffer_append(places, &place, sizeof place);
 }
@@ -33,6 +35,11 @@ int hb_row_index_add_column(hb_row_index_writer *writer, uint64_t hash, size_t b
   }
   if (writer->too_many_columns) return SQLITE_OK;
   return add_place(writer, &writer->columns, (key_place){hash, (uint32_t)block, (uint32_t)offset});
+}
+
+bool hb_row_index_is_full(const hb_row_index_writer *writer) {
+  return writer->rows.size >= ENOUGH_ROWS * sizeof(key_place) ||
+         writer->columns.size >= ENOUGH_COLUMNS * sizeof(key_place) || writer->too_many_columns;
 }
 
 static bool fill_slots(const hb_buffer *places, const hb_row_index *index, uint32_t *slots) {
@@ -54,14 +61,14 @@ int hb_row_index_write(hb_row_index_writer *writer, hb_output *output, size_t da
   size_t count = (writer->rows.size + writer->columns.size) / sizeof(key_place);
   hb_row_index index = {.slots = count + count / 4 + 1,
                         .offset_bits = hb_bit_width(writer->largest_offset),
-.has_columns = writer->columns.size};
+                        .has_columns = writer->columns.size};
   index.position_bits = index.offset_bits + hb_bit_width(data_blocks);
   if (!count || index.position_bits > 32 - MIN_TAG_BITS) return SQLITE_OK;
   uint32_t *slots = hb_zalloc(index.slots * sizeof *slots);
   if (!slots) return SQLITE_NOMEM;
   int rc = SQLITE_OK;
   if (fill_slots(&writer->rows, &index, slots) && fill_slots(&writer->columns, &index, slots))
- writer->index = index;
+    writer->index = index;
   for (size_t at = 0; rc == SQLITE_OK && at < writer->index.slots; at += HB_ROW_INDEX_PAGE) {
     hb_slice page = {(const uint8_t *)(slots + at),
                      HB_MIN(index.slots - at, HB_ROW_INDEX_PAGE) * sizeof *slots};

@@ -8,7 +8,7 @@
 /* All zeroes is empty. */
 typedef struct {
   hb_buffer rows, columns, blocks;
-  size_t keys, largest_offset;
+  size_t largest_offset;
   bool too_many_columns;
   hb_row_index index;
 } hb_row_index_writer;
@@ -17,6 +17,9 @@ typedef struct {
 int hb_row_index_add_row(hb_row_index_writer *writer, uint64_t hash, size_t block, size_t offset);
 int hb_row_index_add_column(hb_row_index_writer *writer, uint64_t hash, size_t block,
                             size_t offset);
+
+/* Whether the segment should end with this row. */
+bool hb_row_index_is_full(const hb_row_index_writer *writer);
 
 /* Writes the pages. The index is left out if it would not help; lookups then use the fence. */
 int hb_row_index_write(hb_row_index_writer *writer, hb_output *output, size_t data_blocks);

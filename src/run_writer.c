@@ -6,9 +6,6 @@
 
 #define CELLS_PER_INTERRUPT_CHECK 8192
 
-/* Bounds the memory that a row index takes to build. */
-#define KEY_LIMIT (1 << 20)
-
 /* Lookups pay for every run's false positives, but a small run's bits are cheap. */
 #define SMALL_SEGMENT_RATE_DIVISOR 4
 
@@ -23,8 +20,8 @@ static int copy_cells(hb_site *site, hb_merge *merge, hb_segment_goal goal,
         return hb_fail(&site->error, SQLITE_CORRUPT_VTAB,
                        "a segment of table %s has rows out of order", site->catalog.name);
       }
-      if (goal.size &&
-          (writer->raw_size + writer->block.size >= goal.size || HB_MAX(summary->rows, writer->row_index.keys) >= KEY_LIMIT))
+      if (goal.size && (writer->raw_size + writer->block.size >= goal.size ||
+                        hb_row_index_is_full(&writer->row_index)))
         break;
       HB_TRY(hb_segment_writer_row(writer, found->row));
     }

@@ -14,6 +14,7 @@ hb_segment_writer *hb_segment_writer_new(int fd, const hb_family_options *option
   bool enabled = hb_settings[HB_BLOOM_ENABLED];
   writer->output.fd = fd;
   writer->options = options;
+  writer->block_size = hb_family_block_size(options);
   writer->bloom = enabled ? options->bloom : HB_BLOOM_NONE;
   writer->summary.min_ts = INT64_MAX;
   writer->summary.max_ts = -1;
@@ -108,14 +109,14 @@ static int filter_row(hb_segment_writer *writer, hb_slice row) {
 }
 
 int hb_segment_writer_row(hb_segment_writer *writer, hb_slice row) {
-  if (writer->block.size >= (size_t)writer->options->block_size) HB_TRY(finish_block(writer));
+  if (writer->block.size >= writer->block_size) HB_TRY(finish_block(writer));
   if (!writer->block.size) HB_TRY(hb_fence_add(&writer->fence, row, hb_key_first));
   if (!writer->summary.rows) HB_TRY(hb_buffer_set(&writer->first_row, row));
   writer->row_hash = hb_hash_row(row);
   HB_TRY(filter_row(writer, row));
   if (writer->bloom != HB_BLOOM_NONE) {
     HB_TRY(hb_row_index_add_row(&writer->row_index, writer->row_hash, finished_blocks(writer),
-                            writer->block.size));
+                                writer->block.size));
   }
   HB_TRY(hb_buffer_set_padded(&writer->row, row));
   writer->summary.rows++;
@@ -127,7 +128,7 @@ int hb_segment_writer_row(hb_segment_writer *writer, hb_slice row) {
 
 /* Blocks end between rows where they can, so that a narrow row is read from one block. */
 static bool block_must_end(const hb_segment_writer *writer) {
-  size_t limit = (size_t)writer->options->block_size;
+  size_t limit = writer->block_size;
   return writer->block.size >= limit && writer->block.size - writer->row_start >= limit / 4;
 }
 
@@ -161,7 +162,8 @@ static int start_column(hb_segment_writer *writer, const hb_cell *cell) {
   if (!indexed && writer->bloom != HB_BLOOM_ROWCOL) return SQLITE_OK;
   uint64_t hash = hb_hash_column(writer->row_hash, cell->qualifier);
   if (indexed)
-    HB_TRY(hb_row_index_add_column(&writer->row_index, hash, finished_blocks(writer), writer->fragment));
+    HB_TRY(hb_row_index_add_column(&writer->row_index, hash, finished_blocks(writer),
+                                   writer->fragment));
   if (writer->bloom != HB_BLOOM_ROWCOL) return SQLITE_OK;
   return hb_filter_writer_add(&writer->filters[HB_COLUMN_FILTER], hash,
                               hb_buffer_slice(&writer->row), cell->qualifier);

@@ -11,6 +11,7 @@ typedef struct {
   hb_output output;
   const hb_family_options *options;
   int64_t bloom;
+  size_t block_size;
   hb_summary summary;
   uint64_t raw_size; /* of the finished data blocks */
   uint64_t tail_size, tail_checksum;

@@ -109,7 +109,8 @@ int hb_source_seek_column(hb_source *source, hb_slice qualifier, bool onward, bo
 }
 
 int hb_source_seek_version(hb_source *source, int64_t ts) {
-  return (source->run ? hb_segment_source_seek_version : hb_memstore_source_seek_version)(source, ts);
+  return (source->run ? hb_segment_source_seek_version : hb_memstore_source_seek_version)(source,
+                                                                                          ts);
 }
 
 int hb_source_column_before(hb_source *source, hb_slice qualifier) {

@@ -125,7 +125,8 @@ void hb_memstore_source_seek_column(hb_source *source, hb_slice qualifier, bool 
   const hb_entry *entry = onward ? source->entry : source->row_entry;
   bool in_row = true;
   for (int steps = 0; in_row && (hb_key_compare(hb_entry_qualifier(entry), qualifier) < 0 ||
-                                 entry->type == HB_ROW_MARKER); steps++) {
+                                 entry->type == HB_ROW_MARKER);
+       steps++) {
     if (steps == NEARBY) {
       seek_from(source, entry, qualifier, INT64_MAX);
       return;
@@ -146,7 +147,8 @@ void hb_memstore_source_column_before(hb_source *source, hb_slice qualifier) {
   for (;;) {
     hb_entry_key key = {source->family, source->row, qualifier, INT64_MAX};
     const hb_entry *last = hb_memstore_before(source->memstore, &key);
-    if (last == source->memstore->head || !hb_entries_share_row(last, source->row_entry) || last->type == HB_ROW_MARKER)
+    if (last == source->memstore->head || !hb_entries_share_row(last, source->row_entry) ||
+        last->type == HB_ROW_MARKER)
       break;
     qualifier = hb_entry_qualifier(last);
     hb_memstore_source_seek_column(source, qualifier, false);

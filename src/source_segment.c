@@ -53,9 +53,10 @@ HB_INLINE int enter_row(hb_source *source) {
 }
 
 /* A processor is slow to notice a short walk through memory, or one that goes backwards by rows. */
-HB_INLINE void prefetch_around(const hb_source *source, size_t offset, ptrdiff_t from, ptrdiff_t to) {
+HB_INLINE void prefetch_around(const hb_source *source, size_t offset, ptrdiff_t from,
+                               ptrdiff_t to) {
   for (; from < to; from += 64)
-    __builtin_prefetch((const void *)((uintptr_t)source->block.data + offset + (uintptr_t)from));
+    __builtin_prefetch(source->block.data + offset + from);
 }
 
 /* A binary search would wait for memory at every step, so it fetches its next three at once. */
@@ -156,7 +157,8 @@ int hb_segment_source_seek_row(hb_source *source, hb_slice row) {
 }
 
 static int skip_wide_row(hb_source *source) {
-  for (int walked = 0; walked < NEARBY_FRAGMENTS && !(source->fragment.flags & HB_FRAGMENT_LAST); walked++) {
+  for (int walked = 0; walked < NEARBY_FRAGMENTS && !(source->fragment.flags & HB_FRAGMENT_LAST);
+       walked++) {
     skip_cells_before(source, UINT64_MAX);
     while (source->cells_left)
       HB_TRY(hb_segment_source_read_cell(source));
