@@ -57,7 +57,7 @@ static sqlite3 *connect_to(const char *path) {
 static void write_large_segment(void) {
   sqlite3 *db = connect_to(":memory:");
   run_sql(db, "CREATE VIRTUAL TABLE t USING hbloom;"
-              "INSERT INTO t(row, value) VALUES ('a', zeroblob(2000000)), ('b', zeroblob(1000000));"
+              "INSERT INTO t(row, value) VALUES ('a', zeroblob(6000000)), ('b', zeroblob(1000000));"
               "INSERT INTO t(t) VALUES ('flush'); INSERT INTO t(t) VALUES ('integrity-check')");
   close_database(db);
 }

@@ -8,6 +8,8 @@
 #define WIDE_VIEW                                                                                  \
   "CREATE VIRTUAL TABLE v USING hbloom_view(t, id TEXT PRIMARY KEY, qualifier0 INTEGER, logged "   \
   "REAL, other TEXT FROM 'b:other')"
+#define WIDE_ROW                                                                                   \
+  "INSERT INTO t SELECT 'wide', 'b', 'q' || i, i, zeroblob(iif(i = 30, 4500000, 1)) FROM numbers"
 #define NOTE "INSERT INTO plain VALUES (1)"
 
 const char common_database[] =
@@ -55,6 +57,9 @@ const scenario scenarios[] = {
                "INSERT INTO t SELECT 'r' || (i * 7 % 10), 'a', 'q', i, i FROM numbers LIMIT 40",
                "COMMIT"}},
     {"flush", .steps = {FLUSH}},
+    /* Enough columns for the index, and enough bytes for the mirror's helper thread. */
+    {"large_flush", .preparation = ALTER("flush_size=9000000"),
+     .steps = {"BEGIN", NOTE, WIDE_ROW, FLUSH, "COMMIT"}},
     {"compact", .steps = {COMPACT}},
     {"merge", .preparation = FLUSH, .steps = {"INSERT INTO t(t, value) VALUES ('merge', 0.0002)"}},
     {"alter", .steps = {"BEGIN", NOTE, ALTER("family a(versions=1), family c"), "COMMIT"}},
