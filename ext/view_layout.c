@@ -118,6 +118,8 @@ static int add_field(parser *p, size_t column) {
   HB_TRY(add_family(layout, source, colon ? (size_t)(colon - source) : 0, &field->family));
   HB_TRY(hb_key_append_text(&field->qualifier,
                             (hb_slice){(const uint8_t *)qualifier, strlen(qualifier)}));
+  hb_slice key = hb_buffer_slice(&field->qualifier);
+  field->name = (hb_word){key, hb_key_head(key)};
   return has_source ? hb_lexer_advance(&p->lexer) : SQLITE_OK;
 }
 

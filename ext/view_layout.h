@@ -11,6 +11,7 @@ enum { HB_CELLS_ROW, HB_CELLS_QUALIFIER, HB_CELLS_VALUE, HB_CELLS_KEY };
 typedef struct {
   size_t family; /* a place in the layout's `families` */
   hb_buffer qualifier;
+  hb_word name; /* the same, with its head */
   hb_affinity affinity;
   size_t column;
 } hb_view_field;

@@ -60,8 +60,7 @@ HB_INLINE size_t next_used(const hb_view_row *row) {
 HB_INLINE int hold(hb_view_row *row, hb_scan *scan, size_t place, bool *found) {
   const hb_view_field *field = &row->layout->fields[place];
   const hb_cell *cell;
-  HB_TRY(hb_row_scan_read(scan, row->families[field->family], hb_buffer_slice(&field->qualifier),
-                          &cell));
+  HB_TRY(hb_row_scan_read(scan, row->families[field->family], &field->name, &cell));
   *found = cell;
   held_field held = {.serial = row->serial, .offset = row->values.size, .type = HB_NULL};
   if (cell) {
@@ -93,9 +92,13 @@ int hb_view_row_settle(hb_view_row *row, hb_scan *scan) {
 
 int hb_view_row_read(hb_view_row *row, hb_scan *scan, size_t field, hb_cell *cell) {
   const held_field *held = &row->held[field];
-  mark_used(row, field);
-  for (bool found; held->serial != row->serial;)
-    HB_TRY(hold(row, scan, field < row->next ? field : next_used(row), &found));
+  bool found;
+  if (held->serial != row->serial) {
+    if (!(row->used[field / 64] >> field % 64 & 1)) mark_used(row, field);
+    for (size_t place; row->next < field && (place = next_used(row)) < field;)
+      HB_TRY(hold(row, scan, place, &found));
+    HB_TRY(hold(row, scan, field, &found));
+  }
   cell->type = held->type;
   cell->value = (hb_slice){row->values.data + held->offset, held->size};
   return SQLITE_OK;

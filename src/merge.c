@@ -137,9 +137,9 @@ HB_INLINE int begin_range(hb_merge *merge, const hb_range *span) {
   return SQLITE_OK;
 }
 
-static void begin_column(hb_merge *merge, size_t opened) {
+HB_INLINE void begin_column(hb_merge *merge, uint64_t head, size_t opened) {
   merge->span = NULL;
-  merge->head = hb_key_head(merge->column);
+  merge->head = head;
   merge->opened = opened;
   hb_history_begin_column(&merge->history);
 }
@@ -159,7 +159,7 @@ HB_OUTLINE int step_back(hb_merge *merge, const hb_range *range) {
   merge->stepping_back = last && hb_key_compare(last->qualifier, range->low) >= 0;
   if (!merge->stepping_back) return SQLITE_OK;
   HB_TRY(remember_column(merge, last));
-  begin_column(merge, merge->present_count);
+  begin_column(merge, last->head, merge->present_count);
   for (size_t i = 0; i < merge->present_count; i++) {
     hb_source *source = merge->present[i];
     source->had_match = source->has_cell &&
@@ -181,7 +181,7 @@ HB_INLINE int next_span(hb_merge *merge) {
     if (columns->points) {
       merge->column = item->low;
       merge->column_hashed &= columns->count == 1;
-      begin_column(merge, 0);
+      begin_column(merge, hb_key_head(item->low), 0);
     } else if (!descending) {
       HB_TRY(begin_range(merge, item));
     } else {
@@ -236,32 +236,44 @@ static int go_back_to(hb_merge *merge, hb_slice qualifier) {
   return SQLITE_OK;
 }
 
+HB_INLINE int order_against_column(const hb_merge *merge, const hb_source *source) {
+  return source->has_cell ? hb_cell_compare_qualifier(&source->cell, merge->column, merge->head)
+                          : -1;
+}
+
 /* A row that lies in one source, which is on it already, has nothing to merge, and no filter could
- * spare a read. Nearly always the column's first entry settles the matter. */
+ * spare a read. Often the column is the very next, and its first entry settles the matter. */
 HB_INLINE int open_lone_source(hb_merge *merge, bool *found) {
   hb_source *source = merge->present[0];
   merge->opened = 1;
   merge->scope.site->counters.seeks += source->run != NULL;
-  HB_TRY(hb_source_seek_column(source, merge->column, true, true));
-  if (!source->has_cell || hb_cell_compare_qualifier(&source->cell, merge->column, merge->head))
-    return SQLITE_OK;
+  int order = order_against_column(merge, source);
+  if (order < 0 && source->has_cell && (source->cells_left || !source->run)) {
+    HB_TRY(hb_source_next_cell(source, false));
+    order = order_against_column(merge, source);
+  }
+  if (order < 0) {
+    HB_TRY(hb_source_seek_column(source, merge->column, true, true));
+    order = order_against_column(merge, source);
+  }
+  if (order) return SQLITE_OK;
   merge->active[merge->active_count++] = source;
   merge->taken = 0;
   return judge_taken(merge, found);
 }
 
 /* Here `in_row` says that the sources have moved on to `column`. */
-int hb_merge_read_column(hb_merge *merge, hb_slice qualifier, const hb_cell **cell) {
+int hb_merge_read_column(hb_merge *merge, const hb_word *name, const hb_cell **cell) {
   bool entered = merge->in_row || !merge->query->rows.points;
-  if (merge->in_row && hb_key_head(qualifier) <= merge->head &&
-      hb_key_compare(qualifier, merge->column) <= 0)
-    HB_TRY(go_back_to(merge, qualifier));
+  if (merge->in_row && name->head <= merge->head &&
+      hb_key_compare(name->qualifier, merge->column) <= 0)
+    HB_TRY(go_back_to(merge, name->qualifier));
   merge->in_row = true;
   merge->active_count = 0;
   merge->taken = NONE_TAKEN;
-  merge->column = qualifier;
+  merge->column = name->qualifier;
   merge->column_hashed = false;
-  begin_column(merge, 0);
+  begin_column(merge, name->head, 0);
   bool found = false;
   if (entered && merge->present_count == 1 && merge->present[0]->has_row)
     HB_TRY(open_lone_source(merge, &found));

@@ -73,7 +73,7 @@ int hb_merge_next(hb_merge *merge);
 
 /* In place of hb_merge_next under HB_ROW_BY_ROW; row_scan.h has their counterparts. */
 int hb_merge_skip_row(hb_merge *merge);
-int hb_merge_read_column(hb_merge *merge, hb_slice qualifier, const hb_cell **cell);
+int hb_merge_read_column(hb_merge *merge, const hb_word *name, const hb_cell **cell);
 int hb_merge_row_is_live(hb_merge *merge, bool *live);
 
 /* Lets go of cached blocks. */

@@ -22,11 +22,11 @@ int hb_row_scan_next(hb_scan *scan) {
   return SQLITE_OK;
 }
 
-int hb_row_scan_read(hb_scan *scan, size_t family, hb_slice qualifier, const hb_cell **cell) {
+int hb_row_scan_read(hb_scan *scan, size_t family, const hb_word *name, const hb_cell **cell) {
   *cell = NULL;
   for (hb_merge *merge = scan->merges; merge < scan->merges + scan->count; merge++)
     if (merge->found.family == family && is_on_row(scan, merge))
-      return hb_merge_read_column(merge, qualifier, cell);
+      return hb_merge_read_column(merge, name, cell);
   return SQLITE_OK;
 }
 

@@ -14,7 +14,7 @@ int hb_row_scan_next(hb_scan *scan);
 
 /* Sets *cell to the column's newest live cell, or NULL; it lasts until the next call. The qualifier
  * is padded and must last as long as the row. Ascending order is the fastest. */
-int hb_row_scan_read(hb_scan *scan, size_t family, hb_slice qualifier, const hb_cell **cell);
+int hb_row_scan_read(hb_scan *scan, size_t family, const hb_word *name, const hb_cell **cell);
 
 int hb_row_scan_is_live(hb_scan *scan, bool *live);
 
