@@ -5,9 +5,12 @@
 
 #define NO_FAMILY (SIZE_MAX - 1)
 
-/* A flush pays for compacting this many times its size, and for more while runs pile up. */
+/* Writes pay for compacting this many times their size, and for more while runs pile up. */
 #define BASE_PACE 4
 #define RUNS_PER_EXTRA_PACE 10
+
+/* A commit pays once this much is owed, so that the one that flushes is not left with it all. */
+#define INSTALMENT (HB_SEGMENT_TARGET / 2)
 
 /* A merge holds its inputs and its output at once, so it hurries while much is obsolete. A
  * family that only grows will soon need that room anyway. */
@@ -65,18 +68,23 @@ static int flush_memstore(maintenance *m, size_t discarded) {
   return m->emptied ? SQLITE_OK : SQLITE_NOMEM;
 }
 
-static int pay_for_compaction(maintenance *m, size_t flushed) {
+static int pay(maintenance *m, size_t index, size_t written) {
+  size_t pace = BASE_PACE + m->job.draft->families[index].count / RUNS_PER_EXTRA_PACE;
+  int64_t budget = (int64_t)(written * pace);
+  uint64_t step_size = HB_MIN(HB_MAX((uint64_t)budget, INSTALMENT), HB_SEGMENT_TARGET);
+  return hb_compact_some(&m->job, index, HB_FAN_IN, step_size, &budget, &m->changed);
+}
+
+static int pay_for_flush(maintenance *m, size_t unpaid) {
   const hb_version *draft = m->job.draft;
   for (size_t i = 0; i < draft->options.family_count; i++) {
     const hb_family *family = &draft->families[i];
     bool only_grows = draft->options.families[i].ttl == HB_UNLIMITED &&
                       !(family->count && family->runs[family->count - 1].garbage);
-    size_t pace = BASE_PACE + family->count / RUNS_PER_EXTRA_PACE;
-    int64_t budget = (int64_t)(HB_MAX(flushed, (size_t)draft->options.flush_size) * pace);
-    HB_TRY(hb_compact_some(&m->job, i, HB_FAN_IN, HB_SEGMENT_TARGET, &budget, &m->changed));
+    HB_TRY(pay(m, i, unpaid));
     for (int extra = 0; extra < CATCH_UP_STEPS && !only_grows && hb_policy_is_behind(family);
          extra++) {
-      budget = 1;
+      int64_t budget = 1;
       HB_TRY(hb_compact_some(&m->job, i, HB_FAN_IN, HB_SEGMENT_TARGET, &budget, &m->changed));
     }
   }
@@ -84,20 +92,36 @@ static int pay_for_compaction(maintenance *m, size_t flushed) {
 }
 
 int hb_store_flush(hb_store *store) {
-  size_t bytes = store->state.memstore->bytes;
-  if (!bytes) return SQLITE_OK;
+  const hb_memstore *memstore = store->state.memstore;
+  if (!memstore->bytes) return SQLITE_OK;
+  size_t bytes = HB_MAX(memstore->bytes, (size_t)hb_store_options(store)->flush_size);
+  size_t unpaid = bytes - HB_MIN(memstore->paid, bytes - 1);
   maintenance m;
   int rc = begin(&m, store, hb_store_options(store));
   if (rc == SQLITE_OK) rc = flush_memstore(&m, NO_FAMILY);
-  if (rc == SQLITE_OK && hb_store_options(store)->auto_compact) rc = pay_for_compaction(&m, bytes);
+  if (rc == SQLITE_OK && hb_store_options(store)->auto_compact) rc = pay_for_flush(&m, unpaid);
   return finish(&m, rc);
 }
 
-int hb_store_flush_if_due(hb_store *store) {
+static int pay_instalment(hb_store *store) {
+  hb_memstore *memstore = store->state.memstore;
+  const hb_options *options = hb_store_options(store);
+  if (!options->auto_compact || memstore->bytes < memstore->paid + INSTALMENT / BASE_PACE)
+    return SQLITE_OK;
+  maintenance m;
+  int rc = begin(&m, store, options);
+  m.changed = false;
+  for (size_t i = 0; rc == SQLITE_OK && i < options->family_count; i++)
+    rc = pay(&m, i, memstore->bytes - memstore->paid);
+  memstore->paid = memstore->bytes;
+  return finish(&m, rc);
+}
+
+int hb_store_maintain(hb_store *store) {
   const hb_state *state = &store->state;
   bool due = state->memstore->bytes >= (size_t)hb_store_options(store)->flush_size ||
              hb_policy_has_many_deletes(state->version, state->memstore);
-  return due ? hb_store_flush(store) : SQLITE_OK;
+  return due ? hb_store_flush(store) : pay_instalment(store);
 }
 
 static int compact(hb_store *store, bool only_expiring) {

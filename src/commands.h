@@ -6,9 +6,11 @@
 
 #define HB_ALL_FAMILIES SIZE_MAX
 
-/* With auto_compact, these two also do the compaction that the new segments pay for. */
+/* With auto_compact, this also does the compaction that the new segments pay for. */
 int hb_store_flush(hb_store *store);
-int hb_store_flush_if_due(hb_store *store);
+
+/* The flush or the compaction that is due at a commit, if any. */
+int hb_store_maintain(hb_store *store);
 
 int hb_store_compact(hb_store *store);
 int hb_store_merge(hb_store *store, int64_t bytes);

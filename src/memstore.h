@@ -39,6 +39,7 @@ typedef struct {
   hb_entry **entries; /* by sequence */
   size_t count, capacity;
   size_t bytes, rolled_back_bytes;
+  size_t paid; /* bytes whose share of compaction has been done */
   int64_t max_ts;
   size_t settled; /* no put from this sequence on has a lower ts than an earlier entry */
   unsigned spellings;

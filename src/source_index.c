@@ -2,7 +2,7 @@
 #include "fragment.h"
 
 /* How many cache lines of a fragment are fetched ahead of reading it. */
-#define PREFETCHED_LINES 4
+#define PREFETCHED_LINES 6
 
 HB_INLINE size_t slot_block(const hb_row_index *index, uint32_t slot) {
   return (size_t)((slot & (((uint32_t)1 << index->position_bits) - 1)) >> index->offset_bits) - 1;

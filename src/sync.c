@@ -101,7 +101,7 @@ static int write_changes(hb_store *store) {
   if (store->schema_changed) HB_TRY(find_table(store));
   if (store->gone) return choose_files_to_remove(store, NULL);
   if (!state->version) return SQLITE_OK;
-  if (state->logged < state->memstore->count) HB_TRY(hb_store_flush_if_due(store));
+  if (state->logged < state->memstore->count) HB_TRY(hb_store_maintain(store));
   bool new_version = state->version != state->stored;
   if (new_version || store->sweep_due || store->schema_changed)
     HB_TRY(choose_files_to_remove(store, state->version));
