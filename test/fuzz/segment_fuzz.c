@@ -8,11 +8,16 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static sqlite3 *db;
+#define KEEP_ALL "INSERT INTO t(t, value) VALUES ('alter', 'family cf(versions=ALL)');"
 
-static void add_seed_with(const char *options) {
+/* A segment without column markers joins the table that keeps all versions, where it can be
+ * searched by time. */
+static sqlite3 *db, *with_few_versions, *with_all_versions;
+
+static void add_seed_with(const char *options, const char *sql) {
   sqlite3 *source = open_database(":memory:");
   create_table(source, options);
+  execute(source, sql);
   execute(source, "INSERT INTO t(t) VALUES ('flush')");
   hb_table_handle handle;
   char *error = NULL;
@@ -24,8 +29,7 @@ static void add_seed_with(const char *options) {
   sqlite3_close(source);
 }
 
-int LLVMFuzzerInitialize(int *argc, char ***argv) {
-  (void)argc, (void)argv;
+static sqlite3 *open_subject(const char *sql) {
   const char *temporary = getenv("TMPDIR");
   char *folder = sqlite3_mprintf("%s/hbloom-fuzz.XXXXXX", temporary ? temporary : "/tmp");
   require(NULL, folder && mkdtemp(folder));
@@ -36,12 +40,23 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
   execute(db, "SELECT hbloom_config('mmap', 'off');"
               "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF");
   create_table(db, "storage=database");
-  add_seed_with("bloom=ROW");
-  add_seed_with("bloom=NONE, block_size=40, delete_family_bloom=off");
-  add_seed_with("bloom=ROWCOL, block_size=100, max_keys=6");
-  add_seed_with("bloom=ROWPREFIX, prefix_length=2, block_size=1");
-  add_seed_with("compression=LZ4");
-  add_seed_with("compression=ZSTD");
+  execute(db, sql);
+  return db;
+}
+
+int LLVMFuzzerInitialize(int *argc, char ***argv) {
+  (void)argc, (void)argv;
+  with_few_versions = open_subject("");
+  with_all_versions = open_subject(KEEP_ALL);
+  add_seed_with("block_size=200",
+                KEEP_ALL "WITH n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n LIMIT 200)"
+                         " INSERT INTO t SELECT 'wide', 'cf', 'qualifier3', i, NULL FROM n");
+  add_seed_with("bloom=ROW", "");
+  add_seed_with("bloom=NONE, block_size=40, delete_family_bloom=off", "");
+  add_seed_with("bloom=ROWCOL, block_size=100, max_keys=6", "");
+  add_seed_with("bloom=ROWPREFIX, prefix_length=2, block_size=1", "");
+  add_seed_with("compression=LZ4", "");
+  add_seed_with("compression=ZSTD", "");
   return 0;
 }
 
@@ -103,6 +118,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   uint8_t *file = memcpy(malloc(size), data, size);
   hb_segment_record record = {.id = 1, .number = 99, .owner = 1};
   if (seal(file, size, &record)) {
+    db = record.summary.column_markers ? with_few_versions : with_all_versions;
     execute(db, "BEGIN; INSERT INTO t(t) VALUES ('reset-stats')");
     hb_table_handle handle;
     char *error = NULL;

@@ -117,6 +117,8 @@ static const char *const workload[] = {
     ("SELECT * FROM t WHERE row = 'wide' AND qualifier IN ('a', 'qualifier3', 'qualifier8')"
      " ORDER BY qualifier DESC"),
     "SELECT b.* FROM (SELECT * FROM t LIMIT 40) AS a CROSS JOIN t AS b USING (row, qualifier)",
+    "SELECT * FROM t WHERE ts <= 20",
+    "SELECT * FROM t WHERE row = 'wide' AND qualifier = 'qualifier3' AND ts <= 90",
     "SELECT * FROM t WHERE row = CAST(42 AS INTEGER)",
     "SELECT * FROM hbloom_segments('t')",
     "SELECT * FROM hbloom_explain('t', '7', 'q1')",
