@@ -36,6 +36,8 @@ HB_INLINE hb_entry *allocate_entry(hb_memstore *memstore, size_t height, size_t 
   hb_entry *entry = (hb_entry *)(memstore->free_space + links);
   memstore->free_space += size;
   memstore->free_size -= size;
+  for (size_t level = 0; level < height; level++)
+    *hb_entry_link(entry, level) = NULL;
   return entry;
 }
 
@@ -54,8 +56,6 @@ hb_memstore *hb_memstore_new(void) {
     return NULL;
   }
   *memstore->head = (hb_entry){.height = HB_SKIP_LEVELS};
-  for (size_t level = 0; level < HB_SKIP_LEVELS; level++)
-    *hb_entry_link(memstore->head, level) = NULL;
   return memstore;
 }
 
@@ -100,8 +100,6 @@ int hb_memstore_add(hb_memstore *memstore, size_t family, hb_slice row, const hb
                       .family = (uint16_t)family,
                       .type = (uint8_t)cell->type,
                       .height = (uint8_t)height};
-  for (size_t level = 0; level < height; level++)
-    *hb_entry_link(entry, level) = NULL;
   append_bytes(append_bytes(append_bytes((uint8_t *)(entry + 1), row), cell->qualifier),
                cell->value);
   memstore->entries[memstore->count++] = entry;

@@ -113,8 +113,7 @@ static int next_in_column(hb_merge *merge, bool *found) {
     if (merge->taken != NONE_TAKEN) {
       hb_source *source = merge->active[merge->taken];
       HB_TRY(move_on(merge, source, true));
-      if (!source->has_cell || hb_cell_compare_qualifier(&source->cell, merge->column, merge->head))
-        retire_taken(merge);
+      if (hb_merge_compare_column(merge, source)) retire_taken(merge);
     }
     while (unopened_may_be_newer(merge))
       HB_TRY(hb_merge_open_column(merge));
@@ -162,8 +161,7 @@ HB_OUTLINE int step_back(hb_merge *merge, const hb_range *range) {
   begin_column(merge, last->head, merge->present_count);
   for (size_t i = 0; i < merge->present_count; i++) {
     hb_source *source = merge->present[i];
-    source->had_match = source->has_cell &&
-                        hb_cell_compare_qualifier(&source->cell, merge->column, merge->head) == 0;
+    source->had_match = hb_merge_compare_column(merge, source) == 0;
     if (source->had_match) merge->active[merge->active_count++] = source;
   }
   return SQLITE_OK;
@@ -236,25 +234,20 @@ static int go_back_to(hb_merge *merge, hb_slice qualifier) {
   return SQLITE_OK;
 }
 
-HB_INLINE int order_against_column(const hb_merge *merge, const hb_source *source) {
-  return source->has_cell ? hb_cell_compare_qualifier(&source->cell, merge->column, merge->head)
-                          : -1;
-}
-
 /* A row that lies in one source, which is on it already, has nothing to merge, and no filter could
  * spare a read. Often the column is the very next, and its first entry settles the matter. */
 HB_INLINE int open_lone_source(hb_merge *merge, bool *found) {
   hb_source *source = merge->present[0];
   merge->opened = 1;
   merge->scope.site->counters.seeks += source->run != NULL;
-  int order = order_against_column(merge, source);
+  int order = hb_merge_compare_column(merge, source);
   if (order < 0 && source->has_cell && (source->cells_left || !source->run)) {
     HB_TRY(hb_source_next_cell(source, false));
-    order = order_against_column(merge, source);
+    order = hb_merge_compare_column(merge, source);
   }
   if (order < 0) {
     HB_TRY(hb_source_seek_column(source, merge->column, true, true));
-    order = order_against_column(merge, source);
+    order = hb_merge_compare_column(merge, source);
   }
   if (order) return SQLITE_OK;
   merge->active[merge->active_count++] = source;

@@ -103,6 +103,12 @@ HB_INLINE hb_source *hb_merge_run_source(hb_merge *merge, size_t run) {
   return source;
 }
 
+/* Orders a source's cell against the current column. A source with no cell counts as before it. */
+HB_INLINE int hb_merge_compare_column(const hb_merge *merge, const hb_source *source) {
+  return source->has_cell ? hb_cell_compare_qualifier(&source->cell, merge->column, merge->head)
+                          : -1;
+}
+
 /* Moves to the query's next named row, making present the sources that may hold it. */
 int hb_merge_look_up_row(hb_merge *merge);
 

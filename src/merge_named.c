@@ -146,8 +146,7 @@ int hb_merge_open_column(hb_merge *merge) {
     hash_column(merge, merge->column);
     HB_TRY(find_row(merge, source, true));
   }
-  if (source->has_cell &&
-      hb_cell_compare_qualifier(&source->cell, merge->column, merge->head) == 0) {
+  if (hb_merge_compare_column(merge, source) == 0) {
     source->had_match = true;
     merge->active[merge->active_count++] = source;
   } else if (verdict == HB_MAYBE) {
